@@ -1,0 +1,28 @@
+//! The dynamics, one a file. Each step is written once, against a [`Source`].
+
+mod block;
+mod name;
+mod rc_edge;
+mod rc_sw;
+mod sw;
+
+pub use block::BlockDynamics;
+pub use name::Chain;
+pub(crate) use name::{EdgeChain, SpinChain};
+pub use rc_edge::{EdgeRule, SingleEdge};
+pub use rc_sw::ClusterSw;
+pub use sw::{RestrictedSw, SwendsenWang};
+
+use crate::random::Source;
+
+/// One step of a Markov chain.
+///
+/// Take all randomness from `source` and all probabilities in `S::Weight`. The same code then samples,
+/// given a [`Stream`](crate::Stream), and yields its exact kernel, given to `Kernel::of_step`.
+pub trait Step {
+    /// What the chain moves.
+    type State;
+
+    /// Moves `state` by one step.
+    fn step<S: Source>(&self, state: &mut Self::State, source: &mut S);
+}

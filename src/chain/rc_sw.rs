@@ -1,0 +1,39 @@
+//! Swendsen-Wang on edge sets.
+
+use super::Step;
+use crate::model::RandomCluster;
+use crate::random::Source;
+use crate::{Error, Result};
+
+/// Colour the components uniformly, then keep each agreeing edge with probability p.
+#[derive(Clone, Debug)]
+pub struct ClusterSw {
+    model: RandomCluster,
+    q: usize,
+}
+
+impl ClusterSw {
+    /// Refuses a q that is not whole.
+    pub fn new(model: RandomCluster) -> Result<Self> {
+        let q = model.whole_q().ok_or_else(|| Error::Unsupported("rc-sw needs a whole q".into()))?;
+        Ok(Self { model, q })
+    }
+}
+
+impl Step for ClusterSw {
+    type State = Vec<bool>;
+
+    fn step<S: Source>(&self, open: &mut Vec<bool>, source: &mut S) {
+        let graph = self.model.graph();
+        let mut clusters = self.model.clusters(|edge| open[edge]);
+        let mut colour = vec![0u16; graph.vertices()];
+        for u in 0..graph.vertices() {
+            let first = clusters.find(u);
+            colour[u] = if first == u { source.uniform(self.q) as u16 } else { colour[first] };
+        }
+        let (p, w) = (self.model.coupling().p(), self.model.coupling().w());
+        for (open, &[a, b]) in open.iter_mut().zip(graph.edges()) {
+            *open = colour[a] == colour[b] && source.odds(&p, &w);
+        }
+    }
+}

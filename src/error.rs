@@ -1,0 +1,50 @@
+//! The one error type. Every message is a single line that names the cause.
+
+/// Why a question got no answer.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The input describes nothing: a spin out of range, a negative β, a row that does not sum to 1.
+    #[error("{0}")]
+    Invalid(String),
+    /// The input is sound, but the chain or method does not apply to it.
+    #[error("{0}")]
+    Unsupported(String),
+    /// The job is past a stated limit.
+    #[error("{0}")]
+    TooLarge(String),
+    /// A gap was asked of a chain without detailed balance.
+    #[error("the chain is not reversible: detailed balance fails between states {0} and {1}")]
+    NotReversible(usize, usize),
+    /// The chain is reducible or periodic.
+    #[error("the chain is not ergodic: {0}")]
+    NotErgodic(String),
+    /// A step kept drawing, as a rejection loop does, so its branches cannot be listed.
+    #[error("a step made over {0} random choices on one branch; a rejection loop cannot be enumerated")]
+    RejectionLoop(usize),
+    /// A sampler under audit crashed, hung or broke the protocol.
+    #[error("{0}")]
+    Sampler(String),
+}
+
+/// A result whose error is [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Returns the given variant of [`Error`] unless the condition holds.
+macro_rules! ensure {
+    ($condition:expr, $variant:ident, $($message:tt)+) => {
+        match $condition {
+            true => {}
+            false => return Err($crate::Error::$variant(format!($($message)+))),
+        }
+    };
+}
+pub(crate) use ensure;
+
+/// Turns "too large" into `None`, for a caller with another method to try.
+pub(crate) fn within_reach<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(Error::TooLarge(_)) => Ok(None),
+        other => other.map(Some),
+    }
+}

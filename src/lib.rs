@@ -1,0 +1,21 @@
+//! Checks "The Swendsen-Wang Dynamics on Trees" by computation.
+
+#![warn(missing_docs)]
+
+mod chain;
+mod error;
+mod evidence;
+pub mod limits;
+mod model;
+mod numeric;
+mod progress;
+mod random;
+mod recursion;
+
+pub use chain::{BlockDynamics, Chain, ClusterSw, EdgeRule, RestrictedSw, SingleEdge, Step, SwendsenWang};
+pub use error::{Error, Result};
+pub use evidence::Evidence;
+pub use model::{Blocks, Boundary, CompleteTree, Coupling, Graph, Model, Potts, RandomCluster, Shape, Spin};
+pub use numeric::{Constant, Interval, Natural, Rational, Weight, Wide, ratio};
+pub use progress::on_progress;
+pub use random::{Branches, Seed, Source, Stream, outcomes};

@@ -1,0 +1,28 @@
+//! The sizes past which a job is refused. `docs/limits.md` lists them for users.
+
+/// Children of a vertex in a complete tree.
+pub const ARITY: usize = 1 << 20;
+/// Height of a path, the complete tree of arity 1.
+pub const PATH_HEIGHT: usize = 1 << 24;
+/// A complete tree has at most 2 to this power leaves, so its counts fit a double.
+pub const LOG2_LEAVES: usize = 1000;
+/// Spins, and the real q of a random-cluster model.
+pub const Q: usize = 1 << 16;
+/// Bits in the denominator of p or q; a double needs at most 1,075.
+pub const FRACTION_BITS: usize = 4096;
+/// Vertices, and edges, of a graph that is built in memory.
+pub const GRAPH_SIZE: usize = 1 << 26;
+/// Positions of a boundary that is listed or random.
+pub const BOUNDARY: usize = 1 << 30;
+/// Boundary positions that a recursion over unequal subtrees visits.
+pub const RECURSION_BOUNDARY: usize = 1 << 27;
+/// States of a dense kernel.
+pub const DENSE_STATES: usize = 4096;
+/// States of a law that is listed in full.
+pub const LISTED_STATES: usize = 1 << 20;
+/// ℓ, the depth of a block.
+pub const ELL: usize = 1024;
+/// Bytes of a model file or a baseline.
+pub const FILE_BYTES: u64 = 64 << 20;
+/// Bytes of working memory that a method may plan to use.
+pub const MEMORY: usize = 4 << 30;

@@ -1,0 +1,103 @@
+//! The strength of an edge.
+
+use std::fmt;
+
+use crate::Result;
+use crate::error::ensure;
+use crate::numeric::{Constant, Rational, Weight, Wide, exp_to_double};
+
+/// The weight w = e^(−β) = 1 − p of an edge whose ends differ, with 0 < w ≤ 1.
+///
+/// Both w and p are exact. Neither is ever recovered from the other in floating point, where p rounds
+/// to 1 at β = 38.
+#[derive(Clone, Debug)]
+pub struct Coupling {
+    w: Constant,
+    p: Constant,
+    /// The β that was asked for, kept to be shown and written back.
+    given_beta: Option<f64>,
+}
+
+impl Coupling {
+    /// Rounds once, to the double nearest e^(−β). All results are for that value.
+    pub fn from_beta(beta: f64) -> Result<Self> {
+        ensure!(beta >= 0.0, Invalid, "beta must be a number that is at least 0, not {beta}");
+        let w = Wide::from(exp_to_double(-beta));
+        ensure!(!w.is_zero(), TooLarge, "beta = {beta:?} rounds e^(-beta) to 0; the limit is 745");
+        Ok(Self { given_beta: Some(beta.abs()), ..Self::from_p(Rational::ONE - w.to_rational())? })
+    }
+
+    /// Takes p exactly.
+    pub fn from_p(p: Rational) -> Result<Self> {
+        let shown = Wide::from(&p);
+        ensure!(
+            Rational::ZERO <= p && p < Rational::ONE,
+            Invalid,
+            "p must be at least 0 and below 1, not {shown:.6}"
+        );
+        let (w, p) = (Constant::new(Rational::ONE - &p), Constant::new(p));
+        ensure!(
+            w.get::<f64>() > 0.0 && (p.get::<f64>() > 0.0 || shown.is_zero()),
+            TooLarge,
+            "p is within 5e-324 of 0 or 1, closer than a double can hold"
+        );
+        Ok(Self { w, p, given_beta: None })
+    }
+
+    /// Takes v = p/(1 − p) exactly.
+    pub(crate) fn from_v(v: &Rational) -> Result<Self> {
+        Self::from_p(v / (v + Rational::ONE))
+    }
+
+    /// w = e^(−β).
+    #[inline]
+    pub fn w<W: Weight>(&self) -> W {
+        self.w.get()
+    }
+
+    /// p = 1 − w, the chance that SW keeps an agreeing edge.
+    #[inline]
+    pub fn p<W: Weight>(&self) -> W {
+        self.p.get()
+    }
+
+    /// v = p/w.
+    pub fn v<W: Weight>(&self) -> W {
+        self.p::<W>() / self.w::<W>()
+    }
+
+    /// θ = v/(q + v), the correlation along an edge of a free tree.
+    pub fn theta<W: Weight>(&self, q: &W) -> W {
+        self.p::<W>() / (self.w::<W>() * q + self.p::<W>())
+    }
+
+    /// β, as given or else rounded.
+    pub fn beta(&self) -> f64 {
+        self.given_beta.unwrap_or_else(|| self.v::<Wide>().ln_1p().to_f64())
+    }
+
+    /// The β that this coupling was made from, if it was.
+    pub(crate) fn given_beta(&self) -> Option<f64> {
+        self.given_beta
+    }
+
+    /// Whether β = 0.
+    pub fn is_zero(&self) -> bool {
+        self.p.exact().is_zero()
+    }
+}
+
+impl PartialEq for Coupling {
+    fn eq(&self, other: &Self) -> bool {
+        self.w == other.w
+    }
+}
+
+impl fmt::Display for Coupling {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.given_beta {
+            Some(beta) => write!(f, "β = {beta:?}"),
+            None => write!(f, "p = {}", self.p.exact()),
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Finite multigraphs with pinned vertices.
+
+use crate::error::ensure;
+use crate::{Result, limits};
+
+/// A spin, in `0..q`.
+pub type Spin = usize;
+
+/// A multigraph in which some vertices are pinned to a spin and at least one is free.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Graph {
+    edges: Vec<[usize; 2]>,
+    pins: Vec<Option<u32>>,
+    free: Vec<usize>,
+    /// The neighbours of `u` are `adjacent[starts[u]..starts[u + 1]]`.
+    starts: Vec<u32>,
+    adjacent: Vec<u32>,
+}
+
+impl Graph {
+    /// A graph on `0..vertices`, with `pinned` as pairs of a vertex and its spin. Loops and parallel
+    /// edges are allowed.
+    pub fn new(vertices: usize, edges: Vec<[usize; 2]>, pinned: &[(usize, Spin)]) -> Result<Self> {
+        ensure!(
+            vertices.max(edges.len()) <= limits::GRAPH_SIZE,
+            TooLarge,
+            "a graph has at most {} vertices and as many edges",
+            limits::GRAPH_SIZE
+        );
+        for &[a, b] in &edges {
+            ensure!(a.max(b) < vertices, Invalid, "edge [{a}, {b}] names a vertex outside 0..{vertices}");
+        }
+        let mut pins = vec![None; vertices];
+        for &(vertex, spin) in pinned {
+            ensure!(vertex < vertices, Invalid, "pinned vertex {vertex} is outside 0..{vertices}");
+            ensure!(spin < limits::Q, Invalid, "pinned spin {spin} is out of range");
+            ensure!(pins[vertex].replace(spin as u32).is_none(), Invalid, "vertex {vertex} is pinned twice");
+        }
+        let free: Vec<_> = (0..vertices).filter(|&u| pins[u].is_none()).collect();
+        ensure!(!free.is_empty(), Invalid, "the graph needs at least one free vertex");
+
+        let arcs = || edges.iter().filter(|[a, b]| a != b).flat_map(|&[a, b]| [(a, b), (b, a)]);
+        let mut starts = vec![0u32; vertices + 1];
+        arcs().for_each(|(from, _)| starts[from] += 1);
+        (0..vertices).for_each(|u| starts[u + 1] += starts[u]);
+        let mut adjacent = vec![0; starts[vertices] as usize];
+        for (from, to) in arcs().rev() {
+            starts[from] -= 1;
+            adjacent[starts[from] as usize] = to as u32;
+        }
+        Ok(Self { edges, pins, free, starts, adjacent })
+    }
+
+    /// The complete graph on `n` free vertices.
+    pub fn complete(n: usize) -> Result<Self> {
+        ensure!(
+            n.saturating_mul(n) / 2 <= limits::GRAPH_SIZE,
+            TooLarge,
+            "the complete graph on {n} vertices is too large"
+        );
+        Self::new(n, (0..n).flat_map(|a| (a + 1..n).map(move |b| [a, b])).collect(), &[])
+    }
+
+    /// The number of vertices, pinned ones too.
+    pub fn vertices(&self) -> usize {
+        self.pins.len()
+    }
+
+    /// The edges, in the order given.
+    pub fn edges(&self) -> &[[usize; 2]] {
+        &self.edges
+    }
+
+    /// The free vertices, in increasing order.
+    pub fn free(&self) -> &[usize] {
+        &self.free
+    }
+
+    /// The spin that `vertex` is pinned to, if any.
+    #[inline]
+    pub fn pin(&self, vertex: usize) -> Option<Spin> {
+        self.pins[vertex].map(|spin| spin as Spin)
+    }
+
+    /// The pinned vertices with their spins.
+    pub fn pinned(&self) -> impl Iterator<Item = (usize, Spin)> {
+        (0..self.vertices()).filter_map(|u| Some((u, self.pin(u)?)))
+    }
+
+    /// The other end of each edge at `vertex`. Loops are left out, since they always agree.
+    #[inline]
+    pub fn neighbours(&self, vertex: usize) -> impl ExactSizeIterator<Item = usize> + Clone {
+        self.adjacent[self.starts[vertex] as usize..self.starts[vertex + 1] as usize]
+            .iter()
+            .map(|&u| u as usize)
+    }
+
+    /// The number of edges whose ends have the same spin in `spins`, which lists every vertex.
+    pub fn agreeing(&self, spins: &[Spin]) -> usize {
+        self.edges.iter().filter(|&&[a, b]| spins[a] == spins[b]).count()
+    }
+}

@@ -1,0 +1,23 @@
+//! What is modelled: graphs, trees and their boundaries, the Potts and random-cluster laws, and the
+//! file that stores them.
+
+mod blocks;
+mod cluster;
+mod coupling;
+mod description;
+mod graph;
+mod levels;
+mod potts;
+mod tree;
+mod union_find;
+
+pub use blocks::Blocks;
+pub(crate) use blocks::Cover;
+pub use cluster::RandomCluster;
+pub use coupling::Coupling;
+pub use description::{Model, Shape};
+pub use graph::{Graph, Spin};
+pub(crate) use levels::Levels;
+pub use potts::Potts;
+pub use tree::{Boundary, CompleteTree};
+pub(crate) use union_find::UnionFind;

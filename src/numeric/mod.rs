@@ -1,0 +1,42 @@
+//! Numbers: exact rationals, floats that cannot overflow, and enclosures. Nothing here knows of spins.
+
+/// Writes the four operators, by value and by reference, from methods that take references.
+macro_rules! operators {
+    ([$($generics:tt)*] $type:ty) => {
+        operators!(@one [$($generics)*] $type, Add, add, plus);
+        operators!(@one [$($generics)*] $type, Sub, sub, minus);
+        operators!(@one [$($generics)*] $type, Mul, mul, times);
+        operators!(@one [$($generics)*] $type, Div, div, over);
+    };
+    (@one [$($generics:tt)*] $type:ty, $trait:ident, $method:ident, $by:ident) => {
+        impl<$($generics)*> std::ops::$trait for $type {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                self.$by(&other)
+            }
+        }
+        impl<$($generics)*> std::ops::$trait<&$type> for $type {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: &Self) -> Self {
+                self.$by(other)
+            }
+        }
+    };
+}
+
+mod ball;
+mod interval;
+mod rational;
+mod weight;
+mod wide;
+
+pub(crate) use ball::{Ball, Enclosure, Refinable, refine};
+pub use dashu::integer::UBig as Natural;
+pub use interval::Interval;
+pub use rational::{Rational, ratio};
+pub(crate) use rational::{exp_to_double, parse_rational};
+pub use weight::{Constant, Weight};
+pub(crate) use weight::{powers, product, sum};
+pub use wide::Wide;

@@ -1,0 +1,34 @@
+//! Sources of randomness. A step written against [`Source`] samples when given a [`Stream`], and yields
+//! its exact law when given [`Branches`].
+
+mod branches;
+mod stream;
+
+pub use branches::{Branches, outcomes};
+pub use stream::{Seed, Stream};
+
+use crate::numeric::Weight;
+
+/// The random choices that a step may make.
+pub trait Source {
+    /// The type in which this source takes probabilities.
+    type Weight: Weight;
+
+    /// One of `0..n`, each equally likely. `n` must be positive.
+    fn uniform(&mut self, n: usize) -> usize;
+
+    /// An index of `weights`, with a chance in proportion to its weight. Some weight must be positive.
+    fn weighted(&mut self, weights: &[Self::Weight]) -> usize;
+
+    /// True at odds of `yes` to `no`. Unlike [`coin`](Self::coin) it loses nothing when `no` is tiny.
+    #[inline]
+    fn odds(&mut self, yes: &Self::Weight, no: &Self::Weight) -> bool {
+        self.weighted(&[no.clone(), yes.clone()]) == 1
+    }
+
+    /// True with probability `p`.
+    #[inline]
+    fn coin(&mut self, p: &Self::Weight) -> bool {
+        self.odds(p, &(Self::Weight::one() - p))
+    }
+}

@@ -1,0 +1,255 @@
+//! A tree with its equal subtrees shared, and the pass over it that every recursion uses.
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use crate::error::ensure;
+use crate::model::{Boundary, CompleteTree, Coupling, Graph, Levels, Model, Shape, Spin};
+use crate::numeric::Weight;
+use crate::{Result, limits};
+
+/// Something under a vertex, and how many times it occurs there.
+type Entry = (u32, u32);
+
+/// Marks an entry as a pinned spin rather than a class of the next depth.
+const PIN: u32 = 1 << 31;
+
+/// Classes at one depth from which a pass uses all threads.
+const PARALLEL_WIDTH: usize = 64;
+
+/// A set of vertices of one depth whose subtrees, pins included, are the same.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Class<'a> {
+    pub depth: usize,
+    /// Its number among the classes of its depth.
+    pub index: usize,
+    entries: &'a [Entry],
+}
+
+impl Class<'_> {
+    /// The classes of the children, one depth down, each with its multiplicity.
+    pub fn children(&self) -> impl Iterator<Item = (usize, usize)> + Clone {
+        self.entries
+            .iter()
+            .filter(|entry| entry.0 < PIN)
+            .map(|&(class, count)| (class as usize, count as usize))
+    }
+
+    /// The spins of the pinned neighbours, each with its multiplicity.
+    pub fn pins(&self) -> impl Iterator<Item = (Spin, usize)> + Clone {
+        self.entries
+            .iter()
+            .filter(|entry| entry.0 >= PIN)
+            .map(|&(spin, count)| ((spin - PIN) as Spin, count as usize))
+    }
+
+    /// The number of edges to pinned neighbours.
+    pub fn pin_count(&self) -> usize {
+        self.pins().map(|pin| pin.1).sum()
+    }
+
+    /// The number of pinned neighbours with `spin`.
+    pub fn pins_at(&self, spin: Spin) -> usize {
+        self.pins().find(|pin| pin.0 == spin).map_or(0, |pin| pin.1)
+    }
+}
+
+/// A Potts model on a tree, as its classes of equal subtrees.
+///
+/// `mono` and `free` have one class a depth, whatever the height. A random boundary shares its lowest
+/// levels, where most vertices are.
+#[derive(Clone, Debug)]
+pub(crate) struct Classes {
+    q: usize,
+    coupling: Coupling,
+    /// The classes, deepest first. Class i has `entries[ends[i]..ends[i + 1]]`.
+    entries: Vec<Entry>,
+    ends: Vec<usize>,
+    /// Layer k, the k-th depth from the bottom, has the classes `layers[k]..layers[k + 1]`.
+    layers: Vec<usize>,
+    /// The class of each vertex, by layer and then breadth first. Empty where every depth has one class.
+    members: Vec<u32>,
+    member_starts: Vec<usize>,
+    /// The edges between two pinned vertices: those that agree, and those that differ.
+    fixed_edges: [usize; 2],
+}
+
+impl Classes {
+    /// Refuses a model whose free vertices do not form a tree.
+    pub fn new(model: &Model) -> Result<Self> {
+        let mut classes = Self {
+            q: model.spins()?,
+            coupling: model.coupling().clone(),
+            entries: Vec::new(),
+            ends: vec![0],
+            layers: vec![0],
+            members: Vec::new(),
+            member_starts: vec![0],
+            fixed_edges: [0; 2],
+        };
+        match model.shape() {
+            Shape::Tree(tree) => classes.add_complete(tree)?,
+            Shape::Graph(graph) => classes.add_irregular(graph)?,
+        }
+        Ok(classes)
+    }
+
+    fn add_complete(&mut self, tree: &CompleteTree) -> Result<()> {
+        let d = tree.arity();
+        match tree.boundary() {
+            Boundary::Wired | Boundary::Wiring(_) => return Err(Levels::refusal()),
+            Boundary::Free | Boundary::Mono => {
+                let leaf = (*tree.boundary() == Boundary::Mono).then_some((PIN, d as u32));
+                for entry in
+                    std::iter::once(leaf).chain(std::iter::repeat_n(Some((0, d as u32)), tree.height()))
+                {
+                    self.entries.extend(entry);
+                    self.ends.push(self.entries.len());
+                    self.layers.push(self.layers.len());
+                }
+            }
+            Boundary::Random(_) | Boundary::Spins(_) => {
+                let positions = tree.width(tree.height() + 1).unwrap_or(usize::MAX);
+                ensure!(
+                    positions <= limits::RECURSION_BOUNDARY,
+                    TooLarge,
+                    "a recursion visits at most {} boundary positions, not {positions}; mono and free reach any height",
+                    limits::RECURSION_BOUNDARY
+                );
+                let mut pins = tree.pins(self.q, 0..positions).map(|spin| PIN + spin as u32);
+                self.add_layer(positions / d, |_, _, under| under.extend(pins.by_ref().take(d)));
+                for depth in (0..tree.height()).rev() {
+                    let width = tree.width(depth).unwrap_or(0);
+                    self.add_layer(width, |i, below, under| under.extend_from_slice(&below[i * d..][..d]));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn add_irregular(&mut self, graph: &Graph) -> Result<()> {
+        let levels = Levels::new(graph)?;
+        for depth in (0..=levels.height()).rev() {
+            let level = levels.at_depth(depth);
+            let first_below = levels.rank(level[0]) + level.len();
+            self.add_layer(level.len(), |i, below, under| {
+                under.extend(
+                    levels.children(level[i]).iter().map(|&child| below[levels.rank(child) - first_below]),
+                );
+                under.extend(
+                    graph.neighbours(level[i]).filter_map(|v| graph.pin(v)).map(|spin| PIN + spin as u32),
+                );
+            });
+        }
+        for &[a, b] in graph.edges() {
+            if let (Some(a), Some(b)) = (graph.pin(a), graph.pin(b)) {
+                self.fixed_edges[usize::from(a != b)] += 1;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the next depth up. `list` names what lies under vertex i, given the classes one depth down.
+    fn add_layer(&mut self, width: usize, mut list: impl FnMut(usize, &[u32], &mut Vec<u32>)) {
+        let below = self.member_starts[self.member_starts.len().saturating_sub(2)]..self.members.len();
+        let mut known: HashMap<Box<[u32]>, u32> = HashMap::default();
+        let mut under = Vec::new();
+        self.members.reserve(width);
+        for i in 0..width {
+            under.clear();
+            list(i, &self.members[below.clone()], &mut under);
+            under.sort_unstable();
+            let class = known.get(&under[..]).copied().unwrap_or_else(|| {
+                self.entries.extend(under.chunk_by(|a, b| a == b).map(|run| (run[0], run.len() as u32)));
+                self.ends.push(self.entries.len());
+                let class = known.len() as u32;
+                known.insert(under[..].into(), class);
+                class
+            });
+            self.members.push(class);
+        }
+        self.layers.push(self.ends.len() - 1);
+        self.member_starts.push(self.members.len());
+    }
+
+    pub fn q(&self) -> usize {
+        self.q
+    }
+
+    pub fn coupling(&self) -> &Coupling {
+        &self.coupling
+    }
+
+    pub fn height(&self) -> usize {
+        self.layers.len() - 2
+    }
+
+    /// The number of classes at all depths together.
+    pub fn len(&self) -> usize {
+        self.ends.len() - 1
+    }
+
+    /// The number of classes at `depth`.
+    pub fn width(&self, depth: usize) -> usize {
+        let layer = self.height() - depth;
+        self.layers[layer + 1] - self.layers[layer]
+    }
+
+    /// The number of a class among those of all depths, deepest first.
+    #[inline]
+    pub fn id(&self, depth: usize, index: usize) -> usize {
+        self.layers[self.height() - depth] + index
+    }
+
+    pub fn class(&self, depth: usize, index: usize) -> Class<'_> {
+        let id = self.id(depth, index);
+        Class { depth, index, entries: &self.entries[self.ends[id]..self.ends[id + 1]] }
+    }
+
+    /// Every class, deepest first.
+    pub fn iter(&self) -> impl Iterator<Item = Class<'_>> {
+        (0..=self.height())
+            .rev()
+            .flat_map(move |depth| (0..self.width(depth)).map(move |i| self.class(depth, i)))
+    }
+
+    /// The class of the `position`-th vertex at `depth`, counted breadth first.
+    #[inline]
+    pub fn member(&self, depth: usize, position: usize) -> usize {
+        match self.members.is_empty() {
+            true => 0,
+            false => self.members[self.member_starts[self.height() - depth] + position] as usize,
+        }
+    }
+
+    /// The edges between two pinned vertices: those that agree, and those that differ.
+    pub fn fixed_edges(&self) -> [usize; 2] {
+        self.fixed_edges
+    }
+
+    /// The spins that some pin has, in increasing order. The others are alike by symmetry.
+    pub fn pinned_spins(&self) -> Vec<Spin> {
+        let spins: std::collections::BTreeSet<_> =
+            self.entries.iter().filter_map(|e| e.0.checked_sub(PIN)).collect();
+        spins.into_iter().map(|spin| spin as Spin).collect()
+    }
+
+    /// The weight of the edges to pinned neighbours when the vertex has `spin`.
+    pub fn field<W: Weight>(&self, class: Class, spin: Spin) -> W {
+        self.coupling.w::<W>().power(class.pin_count() - class.pins_at(spin))
+    }
+
+    /// The shared pass: gives each class the messages of the depth below, and returns the root's.
+    /// It holds two depths at a time and uses no call stack.
+    pub fn fold<M: Send + Sync>(&self, message: impl Fn(Class, &[M]) -> M + Sync) -> M {
+        let mut below = Vec::new();
+        for depth in (1..=self.height()).rev() {
+            let (width, of) = (self.width(depth), |index| message(self.class(depth, index), &below));
+            below = match width < PARALLEL_WIDTH {
+                true => (0..width).map(of).collect(),
+                false => (0..width).into_par_iter().map(of).collect(),
+            };
+        }
+        message(self.class(0, 0), &below)
+    }
+}

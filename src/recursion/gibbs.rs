@@ -1,0 +1,181 @@
+//! The Gibbs law of a tree: messages, log Z, marginals, μ_min and exact samples.
+
+use super::{Class, Classes};
+use crate::error::ensure;
+use crate::model::{Graph, Levels, Spin};
+use crate::numeric::{Enclosure, Weight, Wide, sum};
+use crate::random::Source;
+use crate::{Result, limits};
+
+/// For each class and spin, the weight of the subtree when its top has that spin, up to a factor a class.
+#[derive(Clone, Debug)]
+pub(crate) struct Gibbs<'a, W> {
+    classes: &'a Classes,
+    messages: Vec<W>,
+}
+
+/// The index of the largest of `weights`, the first among equals.
+pub(super) fn heaviest(weights: impl Iterator<Item = Wide>) -> usize {
+    weights
+        .enumerate()
+        .reduce(|best, next| if next.1 > best.1 { next } else { best })
+        .map_or(0, |best| best.0)
+}
+
+impl<'a, W: Enclosure> Gibbs<'a, W> {
+    pub fn new(classes: &'a Classes) -> Result<Self> {
+        let (q, p, w) = (classes.q(), classes.coupling().p::<W>(), classes.coupling().w::<W>());
+        ensure!(
+            classes.len().saturating_mul(q * size_of::<W>()) <= limits::MEMORY / 2,
+            TooLarge,
+            "{} distinct subtrees with {q} spins each need over {} GiB; lower the height or q",
+            classes.len(),
+            limits::MEMORY >> 31
+        );
+        let mut gibbs = Self { classes, messages: Vec::with_capacity(classes.len() * q) };
+        let mut message = Vec::new();
+        for class in classes.iter() {
+            message.extend((0..q).map(|spin| classes.field::<W>(class, spin)));
+            for (child, count) in class.children() {
+                let below = gibbs.message(class.depth + 1, child);
+                let floor = sum(below.iter().cloned()) * &w;
+                for (weight, below) in message.iter_mut().zip(below) {
+                    *weight = (p.clone() * below + &floor).power(count) * &*weight;
+                }
+            }
+            // Any exact factor will do, and an exact one adds no width to an enclosure.
+            let largest = message.iter().map(W::approx).fold(Wide::ZERO, Wide::max);
+            let scale = W::from(Wide::ONE / largest);
+            gibbs.messages.extend(message.drain(..).map(|weight| weight * &scale));
+        }
+        Ok(gibbs)
+    }
+
+    pub fn classes(&self) -> &'a Classes {
+        self.classes
+    }
+
+    pub fn message(&self, depth: usize, index: usize) -> &[W] {
+        let q = self.classes.q();
+        &self.messages[self.classes.id(depth, index) * q..][..q]
+    }
+
+    /// The law of the root's spin.
+    pub fn root_marginal(&self) -> Vec<W> {
+        let total = sum(self.message(0, 0).iter().cloned());
+        self.message(0, 0).iter().map(|weight| weight.clone() / &total).collect()
+    }
+
+    /// The same messages in another type.
+    pub fn map<V>(&self, convert: impl Fn(&W) -> V) -> Gibbs<'a, V> {
+        Gibbs { classes: self.classes, messages: self.messages.iter().map(convert).collect() }
+    }
+}
+
+impl Gibbs<'_, Wide> {
+    /// ln Z. Each factor is taken against its largest term with `ln_1p`: in a cold, tall tree the sum is
+    /// of 2^100 terms that each round to 0 otherwise.
+    pub fn log_z(&self) -> Wide {
+        let classes = self.classes;
+        let (w, ln_w) = (classes.coupling().w::<Wide>(), -classes.coupling().v::<Wide>().ln_1p());
+        // ln Σ_t m(t)·(1 if t = spin, else w), with m scaled so that its largest entry is 1.
+        let ln_edge = |message: &[Wide], spin: Spin, w: Wide| {
+            let top = heaviest(message.iter().copied());
+            let others =
+                sum((0..message.len()).filter(|&t| t != spin).map(|t| message[t])) * w / message[top];
+            if spin == top { others.ln_1p() } else { (message[spin] / message[top] + others).ln().into() }
+        };
+        // Each class passes up the logarithm of its subtree's weight at its heaviest spin.
+        let at_root = classes.fold(|class: Class, below: &[Wide]| {
+            let spin = heaviest(self.message(class.depth, class.index).iter().copied());
+            let children = class.children().map(|(child, count)| {
+                (below[child] + ln_edge(self.message(class.depth + 1, child), spin, w)) * Wide::whole(count)
+            });
+            sum(children) + ln_w * Wide::whole(class.pin_count() - class.pins_at(spin))
+        });
+        let root = self.message(0, 0);
+        at_root
+            + ln_edge(root, heaviest(root.iter().copied()), Wide::ONE)
+            + ln_w * Wide::whole(classes.fixed_edges()[1])
+    }
+
+    /// ln μ_min, the logarithm of the least probability of a state.
+    pub fn log_least(&self) -> Wide {
+        let classes = self.classes;
+        // For each spin at the top, the most edges below that can disagree.
+        let most = classes.fold(|class: Class, below: &[Vec<f64>]| {
+            let mut most: Vec<_> =
+                (0..classes.q()).map(|s| (class.pin_count() - class.pins_at(s)) as f64).collect();
+            for (child, count) in class.children() {
+                let below = &below[child];
+                let top = heaviest(below.iter().map(|&edges| edges.into()));
+                let second = (0..below.len()).filter(|&t| t != top).map(|t| below[t]).fold(0.0, f64::max);
+                for (spin, most) in most.iter_mut().enumerate() {
+                    *most += count as f64
+                        * if spin == top { below[top].max(second + 1.0) } else { below[top] + 1.0 };
+                }
+            }
+            most
+        });
+        let edges = most.into_iter().fold(0.0, f64::max) + classes.fixed_edges()[1] as f64;
+        -(classes.coupling().v::<Wide>().ln_1p() * Wide::from(edges)) - self.log_z()
+    }
+}
+
+/// Draws exact samples of a tree's Gibbs law, from the root down.
+#[derive(Clone, Debug)]
+pub(crate) struct GibbsSampler<W = f64> {
+    classes: Classes,
+    /// The law of each class's spin with no parent.
+    marginals: Vec<W>,
+    /// For each class and parent's spin, the chances that the edge to the parent is open and closed.
+    bonds: Vec<[W; 2]>,
+}
+
+impl GibbsSampler {
+    pub fn new(classes: Classes) -> Result<Self> {
+        Self::rounded_by(classes, Wide::to_f64)
+    }
+}
+
+impl<W: Weight> GibbsSampler<W> {
+    /// Computes in [`Wide`], so that no cold weight underflows before it is a probability.
+    pub(super) fn rounded_by(classes: Classes, round: impl Fn(Wide) -> W) -> Result<Self> {
+        let (p, w) = (classes.coupling().p::<Wide>(), classes.coupling().w::<Wide>());
+        let (mut marginals, mut bonds) = (Vec::new(), Vec::new());
+        for message in Gibbs::<Wide>::new(&classes)?.messages.chunks(classes.q()) {
+            let total = sum(message.iter().copied());
+            for &weight in message {
+                let (open, closed) = (p * weight, w * total);
+                marginals.push(round(weight / total));
+                bonds.push([open, closed].map(|side| round(side / (open + closed))));
+            }
+        }
+        Ok(Self { classes, marginals, bonds })
+    }
+
+    /// The spin of the `position`-th vertex at `depth`, counted breadth first, given its parent's spin.
+    /// It copies the parent over an open edge, and is otherwise drawn as if it had no parent.
+    #[inline]
+    pub fn draw<S>(&self, depth: usize, position: usize, parent: Option<Spin>, source: &mut S) -> Spin
+    where
+        S: Source<Weight = W>,
+    {
+        let q = self.classes.q();
+        let first = self.classes.id(depth, self.classes.member(depth, position)) * q;
+        parent
+            .filter(|spin| source.odds(&self.bonds[first + spin][0], &self.bonds[first + spin][1]))
+            .unwrap_or_else(|| source.weighted(&self.marginals[first..first + q]))
+    }
+
+    /// A whole state of the model's own `graph`, whose tree is `levels`.
+    pub fn sample<S: Source<Weight = W>>(&self, graph: &Graph, levels: &Levels, source: &mut S) -> Vec<Spin> {
+        let mut spins: Vec<_> = (0..graph.vertices()).map(|u| graph.pin(u).unwrap_or(0)).collect();
+        for depth in 0..=levels.height() {
+            for (position, &u) in levels.at_depth(depth).iter().enumerate() {
+                spins[u] = self.draw(depth, position, levels.parent(u).map(|parent| spins[parent]), source);
+            }
+        }
+        spins
+    }
+}
