@@ -27,6 +27,17 @@ pub enum Error {
     Sampler(String),
 }
 
+impl Error {
+    /// Puts where it happened, such as a file or a line, before the message.
+    pub(crate) fn within(self, place: impl std::fmt::Display) -> Self {
+        match self {
+            Self::TooLarge(cause) => Self::TooLarge(format!("{place}: {cause}")),
+            Self::Unsupported(cause) => Self::Unsupported(format!("{place}: {cause}")),
+            other => Self::Invalid(format!("{place}: {other}")),
+        }
+    }
+}
+
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -40,6 +51,11 @@ macro_rules! ensure {
     };
 }
 pub(crate) use ensure;
+
+/// As much of a user's text as a message should repeat.
+pub(crate) fn excerpt(text: &str) -> &str {
+    &text[..text.floor_char_boundary(40)]
+}
 
 /// Turns "too large" into `None`, for a caller with another method to try.
 pub(crate) fn within_reach<T>(result: Result<T>) -> Result<Option<T>> {

@@ -5,6 +5,7 @@
 mod chain;
 mod error;
 mod evidence;
+mod exact;
 pub mod limits;
 mod model;
 mod numeric;
@@ -15,7 +16,11 @@ mod recursion;
 pub use chain::{BlockDynamics, Chain, ClusterSw, EdgeRule, RestrictedSw, SingleEdge, Step, SwendsenWang};
 pub use error::{Error, Result};
 pub use evidence::Evidence;
-pub use model::{Blocks, Boundary, CompleteTree, Coupling, Graph, Model, Potts, RandomCluster, Shape, Spin};
+pub use exact::{FiniteChain, Joint, Kernel, MixingTime};
+pub use model::{
+    Blocks, Boundary, Case, CompleteTree, Coupling, Graph, Model, Models, Potts, RandomCluster, Shape, Spin,
+    search,
+};
 pub use numeric::{Constant, Interval, Natural, Rational, Weight, Wide, ratio};
 pub use progress::on_progress;
 pub use random::{Branches, Seed, Source, Stream, outcomes};

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use super::{BlockDynamics, ClusterSw, EdgeRule, RestrictedSw, SingleEdge, Step, SwendsenWang};
 use crate::error::ensure;
 use crate::model::{Blocks, Boundary, Levels, Model, Potts, RandomCluster, Spin};
-use crate::numeric::Rational;
+use crate::numeric::{Interval, Rational};
 use crate::random::Source;
 use crate::{Error, Result};
 
@@ -47,6 +47,19 @@ impl Chain {
     /// The number of states on `model`, if it fits a `usize`. Nothing is built.
     pub fn state_count(&self, model: &Model) -> Option<usize> {
         if self.moves_edges() { model.edge_states() } else { model.spin_states() }
+    }
+
+    /// The number of states on `model` as a power, for a message.
+    pub(crate) fn describe_states(&self, model: &Model) -> String {
+        let (base, exponent) = if self.moves_edges() {
+            (2.into(), model.edges())
+        } else {
+            (model.q().clone(), model.free_vertices())
+        };
+        match u32::try_from(&exponent) {
+            Ok(exponent) => format!("{base}^{exponent}"),
+            Err(_) => format!("{base}^({:.3})", Interval::from(&exponent).upper()),
+        }
     }
 
     /// Refuses a model outside this chain's standing hypotheses, without building a complete tree.

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use crate::Result;
-use crate::error::ensure;
+use crate::error::{ensure, excerpt};
 use crate::numeric::{Constant, Rational, Weight, Wide, exp_to_double};
+use crate::{Error, Result};
 
 /// The weight w = e^(−β) = 1 − p of an edge whose ends differ, with 0 < w ≤ 1.
 ///
@@ -25,6 +25,13 @@ impl Coupling {
         let w = Wide::from(exp_to_double(-beta));
         ensure!(!w.is_zero(), TooLarge, "beta = {beta:?} rounds e^(-beta) to 0; the limit is 745");
         Ok(Self { given_beta: Some(beta.abs()), ..Self::from_p(Rational::ONE - w.to_rational())? })
+    }
+
+    /// Reads β as a user types it.
+    pub(crate) fn parse_beta(text: &str) -> Result<Self> {
+        let refusal =
+            |_| Error::Invalid(format!("beta must be a number such as 1.2, not {:?}", excerpt(text)));
+        Self::from_beta(text.trim().parse().map_err(refusal)?)
     }
 
     /// Takes p exactly.

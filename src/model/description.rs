@@ -49,15 +49,8 @@ pub struct Model {
 impl Model {
     /// Checks that q is positive and that every pinned spin is below it.
     pub fn new(q: impl Into<Rational>, coupling: Coupling, shape: impl Into<Shape>) -> Result<Self> {
-        let model = Self { q: q.into(), coupling, shape: shape.into() };
-        let (q, shown) = (&model.q, model.shown_q());
-        ensure!(*q > Rational::ZERO, Invalid, "q must be positive, not {shown}");
-        ensure!(
-            *q <= limits::Q.into() && q * Rational::from(limits::Q) >= Rational::ONE,
-            TooLarge,
-            "q must lie between 1/{0} and {0}, not {shown}",
-            limits::Q
-        );
+        let model = Self { q: Self::check_q(q.into())?, coupling, shape: shape.into() };
+        let (q, shown) = (&model.q, shown(&model.q));
         let largest = match &model.shape {
             Shape::Graph(graph) => graph.pinned().map(|pin| pin.1).max(),
             Shape::Tree(tree) => match tree.boundary() {
@@ -82,17 +75,18 @@ impl Model {
         &self.q
     }
 
-    fn shown_q(&self) -> String {
-        Some(self.q.to_string())
-            .filter(|q| q.len() < 20)
-            .unwrap_or_else(|| format!("{:.6}", Wide::from(&self.q)))
+    pub(super) fn check_q(q: Rational) -> Result<Rational> {
+        ensure!(q > Rational::ZERO, Invalid, "q must be positive, not {}", shown(&q));
+        let in_range = q <= limits::Q.into() && &q * Rational::from(limits::Q) >= Rational::ONE;
+        ensure!(in_range, TooLarge, "q must lie between 1/{0} and {0}, not {1}", limits::Q, shown(&q));
+        Ok(q)
     }
 
     /// q as a number of spins: whole, and at least 2.
     pub fn spins(&self) -> Result<usize> {
         let whole = usize::try_from(self.q.numerator()).ok().filter(|&q| self.q.is_int() && q >= 2);
         whole.ok_or_else(|| {
-            Error::Invalid(format!("spins need a whole q of at least 2, not {}", self.shown_q()))
+            Error::Invalid(format!("spins need a whole q of at least 2, not {}", shown(&self.q)))
         })
     }
 
@@ -189,6 +183,11 @@ impl Model {
     pub fn random_cluster(&self) -> Result<RandomCluster> {
         RandomCluster::new(self.q.clone(), self.coupling.clone(), &*self.graph()?)
     }
+}
+
+/// A fraction short enough for a message.
+fn shown(q: &Rational) -> String {
+    Some(q.to_string()).filter(|q| q.len() < 20).unwrap_or_else(|| format!("{:.6}", Wide::from(q)))
 }
 
 impl From<&Potts> for Model {

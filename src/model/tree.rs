@@ -7,7 +7,7 @@ use std::str::FromStr;
 use rand::Rng;
 
 use super::{Graph, Spin};
-use crate::error::ensure;
+use crate::error::{ensure, excerpt};
 use crate::numeric::Natural;
 use crate::random::Seed;
 use crate::{Error, Result, limits};
@@ -49,7 +49,7 @@ impl FromStr for Boundary {
             }
         };
         boundary.ok_or_else(|| {
-            let shown: String = text.chars().take(40).collect();
+            let shown = excerpt(text);
             Error::Invalid(format!(
                 "boundary {shown:?} is not mono, wired, free, random:SEED or a list of spins"
             ))

@@ -27,16 +27,22 @@ macro_rules! operators {
 }
 
 mod ball;
+mod cholesky;
 mod interval;
 mod rational;
+mod semidefinite;
+mod symmetric;
 mod weight;
 mod wide;
 
 pub(crate) use ball::{Ball, Enclosure, Refinable, refine};
+pub(crate) use cholesky::roundings;
 pub use dashu::integer::UBig as Natural;
 pub use interval::Interval;
 pub use rational::{Rational, ratio};
 pub(crate) use rational::{exp_to_double, parse_rational};
+pub(crate) use semidefinite::{common_denominator, is_semidefinite};
+pub(crate) use symmetric::Symmetric;
 pub use weight::{Constant, Weight};
 pub(crate) use weight::{powers, product, sum};
 pub use wide::Wide;

@@ -3,7 +3,7 @@
 use dashu::base::BitTest;
 use dashu::float::{FBig, round::mode::HalfEven};
 
-use crate::error::ensure;
+use crate::error::{ensure, excerpt};
 use crate::{Error, Result, limits};
 
 /// An exact fraction of any size.
@@ -31,7 +31,7 @@ pub(crate) fn parse_rational(name: &str, text: &str) -> Result<Rational> {
     let value = match (decimal(top), decimal(bottom)) {
         (Some(top), Some(bottom)) if !bottom.is_zero() => top / bottom,
         _ => {
-            let shown: String = text.chars().take(40).collect();
+            let shown = excerpt(text);
             return Err(Error::Invalid(format!(
                 "{name} must be a decimal such as 0.6 or a fraction such as 3/5, not {shown:?}"
             )));

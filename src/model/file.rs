@@ -1,0 +1,246 @@
+//! The model file. `docs/models.md` describes the format.
+
+use std::fmt::Write;
+use std::io::Read;
+use std::ops::Range;
+use std::path::Path;
+
+use serde::Deserialize;
+use toml::{Spanned, Value};
+
+use super::{Boundary, Case, CompleteTree, Coupling, Graph, Model, Shape};
+use crate::error::ensure;
+use crate::numeric::{Rational, parse_rational};
+use crate::{Error, Result, limits};
+
+const FORMAT: u32 = 1;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    format: Option<Spanned<u32>>,
+    q: Spanned<Value>,
+    beta: Option<Spanned<Value>>,
+    p: Option<Spanned<Value>>,
+    tree: Option<Spanned<TreeTable>>,
+    graph: Option<Spanned<GraphTable>>,
+    #[serde(default)]
+    case: CaseTable,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct TreeTable {
+    arity: usize,
+    height: usize,
+    boundary: Option<Spanned<Value>>,
+    wiring: Option<Spanned<Vec<Vec<usize>>>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct GraphTable {
+    vertices: usize,
+    #[serde(default)]
+    edges: Vec<Spanned<Vec<usize>>>,
+    #[serde(default)]
+    pinned: Vec<Spanned<Vec<usize>>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct CaseTable {
+    ell: Option<usize>,
+    blocks: Option<Vec<Vec<usize>>>,
+    arity: Option<usize>,
+    stem: Option<usize>,
+}
+
+/// The text of a file, for placing errors and for reading decimals without rounding.
+struct Text<'a>(&'a str);
+
+impl Text<'_> {
+    fn at<T>(&self, span: Range<usize>, result: Result<T>) -> Result<T> {
+        let line = || 1 + self.0.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
+        result.map_err(|error| error.within(format_args!("line {}", line())))
+    }
+
+    /// A number as it was typed, with or without quotes.
+    fn typed(&self, value: &Spanned<Value>) -> String {
+        match value.get_ref() {
+            Value::String(text) => text.clone(),
+            _ => self.0[value.span()].replace('_', ""),
+        }
+    }
+
+    fn coupling(&self, file: &File) -> Result<Coupling> {
+        match (&file.beta, &file.p) {
+            (Some(beta), None) => self.at(beta.span(), Coupling::parse_beta(&self.typed(beta))),
+            (None, Some(p)) => {
+                self.at(p.span(), parse_rational("p", &self.typed(p)).and_then(Coupling::from_p))
+            }
+            (Some(_), Some(p)) => self.at(p.span(), Err(Error::Invalid("give beta or p, not both".into()))),
+            (None, None) => Err(Error::Invalid("give beta or p, above the first table".into())),
+        }
+    }
+
+    fn tree(&self, table: Spanned<TreeTable>) -> Result<(Range<usize>, Shape)> {
+        let (span, table) = (table.span(), table.into_inner());
+        self.at(span.clone(), CompleteTree::new(table.arity, table.height, Boundary::Free))?;
+        let (span, boundary) = match (table.boundary, table.wiring) {
+            (None, None) => (span, Ok(Boundary::Mono)),
+            (None, Some(wiring)) => (wiring.span(), Ok(Boundary::Wiring(wiring.into_inner()))),
+            (Some(_), Some(wiring)) => {
+                (wiring.span(), Err(Error::Invalid("give boundary or wiring, not both".into())))
+            }
+            (Some(boundary), None) => match (boundary.span(), boundary.into_inner()) {
+                (span, Value::String(name)) => (span, name.parse()),
+                (span, list) => {
+                    let refusal =
+                        |_| Error::Invalid("boundary must be a name or a list of spins from 0 up".into());
+                    (span, list.try_into().map(Boundary::Spins).map_err(refusal))
+                }
+            },
+        };
+        let tree = boundary.and_then(|boundary| CompleteTree::new(table.arity, table.height, boundary));
+        Ok((span.clone(), self.at(span, tree)?.into()))
+    }
+
+    fn graph(&self, table: Spanned<GraphTable>) -> Result<(Range<usize>, Shape)> {
+        let pairs = |lists: &[Spanned<Vec<usize>>], what: &str| -> Result<Vec<[usize; 2]>> {
+            let refusal = |_| Error::Invalid(format!("{what} has two numbers"));
+            lists
+                .iter()
+                .map(|list| self.at(list.span(), list.get_ref()[..].try_into().map_err(refusal)))
+                .collect()
+        };
+        let (span, table) = (table.span(), table.into_inner());
+        let pinned: Vec<_> =
+            pairs(&table.pinned, "a pin, [vertex, spin],")?.into_iter().map(Into::into).collect();
+        let graph = Graph::new(table.vertices, pairs(&table.edges, "an edge")?, &pinned);
+        Ok((span.clone(), self.at(span, graph)?.into()))
+    }
+
+    fn case(&self) -> Result<Case> {
+        let file: File = toml::from_str(self.0).or_else(|error: toml::de::Error| {
+            let cause = Err(Error::Invalid(
+                error.message().replace("unknown field", "unknown key").replace('\n', " "),
+            ));
+            match error.span().filter(|span| span.end > 0) {
+                Some(span) => self.at(span, cause),
+                None => cause,
+            }
+        })?;
+        if let Some(format) = file.format.as_ref().filter(|format| *format.get_ref() != FORMAT) {
+            let cause = format!("format {format} is not known; this version reads format {FORMAT}");
+            return self.at(format.span(), Err(Error::Invalid(cause)));
+        }
+        let q = self.at(file.q.span(), parse_rational("q", &self.typed(&file.q)).and_then(Model::check_q))?;
+        let coupling = self.coupling(&file)?;
+        let (span, shape) = match (file.tree, file.graph) {
+            (Some(tree), None) => self.tree(tree)?,
+            (None, Some(graph)) => self.graph(graph)?,
+            _ => return Err(Error::Invalid("give one table, [tree] or [graph]".into())),
+        };
+        let CaseTable { ell, blocks, arity, stem } = file.case;
+        Ok(Case { model: self.at(span, Model::new(q, coupling, shape))?, ell, blocks, arity, stem })
+    }
+}
+
+/// Reads a text file of a bounded size.
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    let mut text = String::new();
+    let read = std::fs::File::open(path)
+        .and_then(|file| file.take(limits::FILE_BYTES + 1).read_to_string(&mut text));
+    let size = read.map_err(|error| Error::Invalid(error.to_string()))?;
+    ensure!(
+        size as u64 <= limits::FILE_BYTES,
+        TooLarge,
+        "a file holds at most {} MiB",
+        limits::FILE_BYTES >> 20
+    );
+    Ok(text)
+}
+
+/// Writes a file whole or not at all.
+pub(crate) fn write_text(path: &Path, text: &str) -> Result<()> {
+    let write = || {
+        let mut file = atomic_write_file::AtomicWriteFile::open(path)?;
+        std::io::Write::write_all(&mut file, text.as_bytes())?;
+        file.commit()
+    };
+    write().map_err(|error| Error::Invalid(format!("cannot write {path:?}: {error}")))
+}
+
+impl Case {
+    /// Reads the text of a model file. An error names the line where it can.
+    pub fn from_toml(text: &str) -> Result<Self> {
+        Text(text).case()
+    }
+
+    /// Reads a model file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        read_text(path)
+            .and_then(|text| Self::from_toml(&text))
+            .map_err(|error| error.within(format_args!("{path:?}")))
+    }
+
+    /// The text of a model file that holds this case.
+    pub fn to_toml(&self) -> String {
+        let numbers = [("ell", self.ell), ("arity", self.arity), ("stem", self.stem)];
+        let numbers = numbers.into_iter().filter_map(|(key, value)| Some(format!("{key} = {}\n", value?)));
+        let table: String =
+            numbers.chain(self.blocks.iter().map(|blocks| format!("blocks = {blocks:?}\n"))).collect();
+        self.model.to_toml() + if table.is_empty() { "" } else { "\n[case]\n" } + &table
+    }
+}
+
+impl Model {
+    /// Reads the text of a model file.
+    ///
+    /// ```
+    /// let model = swtree::Model::from_toml("q = 3\np = '3/5'\n[tree]\narity = 2\nheight = 1")?;
+    /// assert_eq!(model.to_string(), "d = 2, h = 1, mono, q = 3, p = 3/5");
+    /// # Ok::<(), swtree::Error>(())
+    /// ```
+    pub fn from_toml(text: &str) -> Result<Self> {
+        Ok(Case::from_toml(text)?.model)
+    }
+
+    /// Reads a model file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Ok(Case::load(path)?.model)
+    }
+
+    /// Writes a model file, whole or not at all.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        write_text(path.as_ref(), &self.to_toml())
+    }
+
+    /// The text of a model file that holds this model.
+    pub fn to_toml(&self) -> String {
+        let q = if self.q().is_int() { self.q().to_string() } else { format!("\"{}\"", self.q()) };
+        let coupling = match self.coupling().given_beta() {
+            Some(beta) => format!("beta = {beta:?}"),
+            None => format!("p = \"{}\"", self.coupling().p::<Rational>()),
+        };
+        let mut text = format!("format = {FORMAT}\nq = {q}\n{coupling}\n\n");
+        let _ = match self.shape() {
+            Shape::Tree(tree) => {
+                let boundary = match tree.boundary() {
+                    Boundary::Spins(spins) => format!("boundary = {spins:?}"),
+                    Boundary::Wiring(classes) => format!("wiring = {classes:?}"),
+                    named => format!("boundary = \"{named}\""),
+                };
+                writeln!(text, "[tree]\narity = {}\nheight = {}\n{boundary}", tree.arity(), tree.height())
+            }
+            Shape::Graph(graph) => {
+                let (vertices, edges) = (graph.vertices(), graph.edges());
+                let pinned: Vec<[usize; 2]> = graph.pinned().map(Into::into).collect();
+                writeln!(text, "[graph]\nvertices = {vertices}\nedges = {edges:?}\npinned = {pinned:?}")
+            }
+        };
+        text
+    }
+}
