@@ -2,6 +2,7 @@
 
 #![warn(missing_docs)]
 
+pub mod audit;
 mod chain;
 mod error;
 mod evidence;

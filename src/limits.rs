@@ -26,3 +26,11 @@ pub const ELL: usize = 1024;
 pub const FILE_BYTES: u64 = 64 << 20;
 /// Bytes of working memory that a method may plan to use.
 pub const MEMORY: usize = 4 << 30;
+/// Free vertices, and edges, of a model under audit.
+pub const AUDIT_SIZE: usize = 1 << 16;
+/// The least and the most steps of an audit.
+pub const AUDIT_BUDGET: (usize, usize) = (1000, 1_000_000_000);
+/// Steps within which an audited sampler may be asked to forget its start.
+pub const MIX_STEPS: usize = 100_000;
+/// Bytes that an audited sampler may write to standard error for one answer.
+pub const SAMPLER_LOG: usize = 16 << 20;

@@ -1,0 +1,107 @@
+//! Whether runs from equal starts are independent.
+//!
+//! If runs a, b and c are, then "a matches b but not c" and "a matches c but not b" are equally likely,
+//! whatever the sampler's law. So a sampler with the wrong law is not blamed here.
+
+use std::hash::BuildHasher;
+
+use foldhash::quality::FixedState;
+
+use super::Test;
+use super::client::{Client, Fault, Tested, count};
+use super::subject::{Subject, show};
+use crate::model::Spin;
+use crate::stats::{Alpha, binomial};
+
+/// The steps of a run.
+const STEPS: [usize; 2] = [1, 2];
+/// The most runs in a request. Every lag up to half of it is tested.
+const RUNS: usize = 1024;
+/// The ways in which two runs can match. The second sees shared bonds under independent colours.
+const MATCHES: [&str; 2] = ["in the same state", "with the same agreeing edges"];
+
+/// The counts of one sign test.
+#[derive(Clone, Copy, Default)]
+struct Signs {
+    triples: usize,
+    suspect: usize,
+    control: usize,
+    both: usize,
+}
+
+impl Signs {
+    fn add(&mut self, a: u64, b: u64, c: u64) {
+        self.triples += 1;
+        self.suspect += usize::from(a == b);
+        self.control += usize::from(a == c);
+        self.both += usize::from(a == b && a == c);
+    }
+
+    fn ln_tail(&self) -> f64 {
+        binomial::ln_tail(self.suspect + self.control - 2 * self.both, 0.5, self.suspect - self.both)
+    }
+}
+
+/// Spends at most `budget` steps on `subject`.
+pub(super) fn test(client: &mut Client, subject: &Subject, budget: usize, alpha: Alpha) -> Tested {
+    let cost: usize = STEPS.iter().sum();
+    let affordable = budget / (3 * cost);
+    let runs = affordable.min(RUNS).min(Client::capacity(subject, STEPS[1]).max(2));
+    let blocks = budget / ((2 * runs + 1) * cost);
+    let alpha = alpha.split(blocks * STEPS.len() * MATCHES.len() * (runs / 2 + 1));
+    let starts = vec![subject.potts.state(0); runs];
+    // Lag 0 stands for the same place in two requests.
+    let mut signs = STEPS.map(|_| MATCHES.map(|_| vec![Signs::default(); runs / 2 + 1]));
+    for _ in 0..blocks {
+        for (steps, signs) in STEPS.into_iter().zip(&mut signs) {
+            let first = client.ask(subject, steps, &starts)?;
+            // A request of another shape between the two, so that an answer printed twice is seen as such.
+            client.ask(subject, steps, &starts[..1])?;
+            let second = client.ask(subject, steps, &starts)?;
+            for (kind, signs) in signs.iter_mut().enumerate() {
+                let keys = |states: &[Vec<Spin>]| states.iter().map(|end| key(subject, kind, end)).collect();
+                tally(signs, &[keys(&first), keys(&second)]);
+                if let Some(lag) = signs.iter().position(|signs| alpha.rejects(signs.ln_tail())) {
+                    return Err(fault(subject, steps, MATCHES[kind], lag, &signs[lag]).into());
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A number that is equal for runs that match. A collision only blunts the test.
+fn key(subject: &Subject, kind: usize, spins: &[Spin]) -> u64 {
+    let agreeing = subject.potts.graph().edges().iter().map(|&[a, b]| spins[a] == spins[b]);
+    match kind {
+        0 => FixedState::default().hash_one(spins),
+        _ => FixedState::default().hash_one(agreeing.collect::<Vec<_>>()),
+    }
+}
+
+/// No run is in two triples of one lag, so the signs of a lag are independent.
+fn tally(signs: &mut [Signs], [first, second]: &[Vec<u64>; 2]) {
+    for (lag, signs) in signs.iter_mut().enumerate() {
+        let apart = lag.max(1);
+        for block in (0..first.len()).step_by(2 * apart) {
+            for i in block..(block + apart).min(first.len() - apart) {
+                signs.add(first[i], if lag == 0 { second[i] } else { first[i + lag] }, second[i + apart]);
+            }
+        }
+    }
+}
+
+fn fault(subject: &Subject, steps: usize, matching: &str, lag: usize, signs: &Signs) -> Fault {
+    let (pairs, hint) = match lag {
+        0 => ("runs at the same place in two requests".into(), "the request's seed is not used"),
+        1 => {
+            ("neighbouring runs of a request".into(), "runs share random numbers, or one leaks into the next")
+        }
+        _ => (format!("runs {lag} apart in a request"), "threads or blocks of runs share one random stream"),
+    };
+    let Signs { triples, suspect, control, .. } = signs;
+    let start = show(&subject.potts.state(0));
+    let expected = format!("{} from {start}, {pairs} end {matching} as often as any others", count(steps));
+    let seen = format!("{suspect} of {triples} such pairs did, against {control} of {triples} others");
+    Fault::new(Test::Independence, subject, steps, expected, seen).hinting(Some(hint))
+}

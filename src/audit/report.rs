@@ -1,0 +1,147 @@
+//! What an audit found.
+
+use std::fmt;
+
+use super::Audit;
+use crate::model::Model;
+
+/// The tests of an audit, in the order in which they are read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Test {
+    /// Spins lie in `0..q`, and pinned vertices keep theirs.
+    Validity,
+    /// Runs are independent, within a request and between requests.
+    Independence,
+    /// The Gibbs law is preserved, over one step and several.
+    Stationarity,
+    /// Detailed balance holds.
+    Reversibility,
+    /// The steps are those of a named chain.
+    Kernel,
+    /// The start is forgotten, at an odd and an even number of steps.
+    Forgetting,
+    /// The chain is irreducible and aperiodic: the exact audit's counterpart of forgetting.
+    Ergodicity,
+}
+
+impl fmt::Display for Test {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// A fault, on the smallest model that showed it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The test that failed.
+    pub test: Test,
+    /// Where it failed.
+    pub model: Model,
+    /// What a right sampler does.
+    pub expected: String,
+    /// What this one did.
+    pub seen: String,
+    /// The likely cause, where the data tell. It is a hint, with no stated error rate.
+    pub cause: Option<String>,
+    /// An audit that was seen to give this finding. It has this model alone, unless the fault showed only
+    /// in the evidence of several.
+    pub replay: Audit,
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { test, model, expected, seen, cause, .. } = self;
+        write_fault(f, *test, model, expected, seen)?;
+        cause.iter().try_for_each(|cause| write!(f, "\n  cause     {cause}"))
+    }
+}
+
+/// A fault that the exact audit proved, on a smallest model.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Counterexample {
+    /// The test that failed.
+    pub test: Test,
+    /// Where it failed.
+    pub model: Model,
+    /// What a right step does.
+    pub expected: String,
+    /// What this one does.
+    pub seen: String,
+}
+
+impl fmt::Display for Counterexample {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write_fault(f, self.test, &self.model, &self.expected, &self.seen)
+    }
+}
+
+fn write_fault(f: &mut fmt::Formatter, test: Test, model: &Model, expected: &str, seen: &str) -> fmt::Result {
+    write!(f, "  test      {test}\n  model     {model}\n  expected  {expected}\n  seen      {seen}")
+}
+
+/// The outcome of a statistical audit.
+#[derive(Clone, Debug, PartialEq)]
+#[must_use = "a report may hold a finding"]
+#[non_exhaustive]
+pub struct Report {
+    /// The first clear fault, at which the audit stopped.
+    pub finding: Option<Finding>,
+    /// The chance of a finding against a right sampler is at most this.
+    pub alpha: f64,
+    /// The number of models.
+    pub models: usize,
+    /// The sampler's steps up to the verdict.
+    pub steps: usize,
+    /// Its further steps, spent on shrinking and explaining the finding.
+    pub diagnosis_steps: usize,
+    /// The tests that were asked for and had something to work with.
+    pub tests: Vec<Test>,
+    /// Those that had not, each with the reason.
+    pub skipped: Vec<(Test, String)>,
+    /// After a pass, the relative error in β that would have been caught 99 times in 100, if that is under
+    /// a half. It comes from this sampler's own moves, to first order in the error.
+    pub beta_sensitivity: Option<f64>,
+}
+
+impl Report {
+    /// Whether nothing was found.
+    pub fn passed(&self) -> bool {
+        self.finding.is_none()
+    }
+
+    /// For use in a test.
+    ///
+    /// # Panics
+    /// If there is a finding, which is then printed.
+    #[track_caller]
+    pub fn assert_passed(&self) {
+        assert!(self.passed(), "{self}");
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { alpha, models, steps, .. } = self;
+        if let Some(finding) = &self.finding {
+            return write!(f, "fail after {steps} steps, at a false-alarm rate of {alpha:e}\n{finding}");
+        }
+        let plural = if *models == 1 { "" } else { "s" };
+        writeln!(
+            f,
+            "pass after {steps} steps on {models} model{plural}, at a false-alarm rate of {alpha:e}"
+        )?;
+        let tests: Vec<_> = self.tests.iter().map(Test::to_string).collect();
+        writeln!(f, "  tested    {}", tests.join(", "))?;
+        self.skipped.iter().try_for_each(|(test, why)| writeln!(f, "  skipped   {test}: {why}"))?;
+        match self.beta_sensitivity {
+            Some(error) => {
+                let percent = (error * 1000.0).ceil() / 10.0;
+                write!(f, "  power     an error of {percent}% in β would have been caught 99 times in 100")
+            }
+            None => write!(f, "  power     too little to be sure of catching an error of 50% in β"),
+        }
+    }
+}
