@@ -28,7 +28,9 @@ macro_rules! operators {
 
 mod ball;
 mod cholesky;
+mod entropy;
 mod interval;
+mod pencil;
 mod rational;
 mod semidefinite;
 mod symmetric;
@@ -38,7 +40,9 @@ mod wide;
 pub(crate) use ball::{Ball, Enclosure, Refinable, refine};
 pub(crate) use cholesky::roundings;
 pub use dashu::integer::UBig as Natural;
+pub(crate) use entropy::{Channel, Contraction, entropy};
 pub use interval::Interval;
+pub(crate) use pencil::least_ratio;
 pub use rational::{Rational, ratio};
 pub(crate) use rational::{exp_to_double, parse_rational};
 pub(crate) use semidefinite::{common_denominator, is_semidefinite};

@@ -14,6 +14,9 @@ type Entry = (u32, u32);
 /// Marks an entry as a pinned spin rather than a class of the next depth.
 const PIN: u32 = 1 << 31;
 
+/// Marks an entry as the spin that the vertex itself starts from.
+const START: u32 = 1 << 30;
+
 /// Classes at one depth from which a pass uses all threads.
 const PARALLEL_WIDTH: usize = 64;
 
@@ -31,7 +34,7 @@ impl Class<'_> {
     pub fn children(&self) -> impl Iterator<Item = (usize, usize)> + Clone {
         self.entries
             .iter()
-            .filter(|entry| entry.0 < PIN)
+            .filter(|entry| entry.0 < START)
             .map(|&(class, count)| (class as usize, count as usize))
     }
 
@@ -41,6 +44,14 @@ impl Class<'_> {
             .iter()
             .filter(|entry| entry.0 >= PIN)
             .map(|&(spin, count)| ((spin - PIN) as Spin, count as usize))
+    }
+
+    /// The spin that the vertex starts from, in classes that were made with a start.
+    pub fn start(&self) -> Option<Spin> {
+        self.entries
+            .iter()
+            .find(|entry| (START..PIN).contains(&entry.0))
+            .map(|entry| (entry.0 - START) as Spin)
     }
 
     /// The number of edges to pinned neighbours.
@@ -77,7 +88,31 @@ pub(crate) struct Classes {
 impl Classes {
     /// Refuses a model whose free vertices do not form a tree.
     pub fn new(model: &Model) -> Result<Self> {
-        let mut classes = Self {
+        let mut classes = Self::empty(model)?;
+        match model.shape() {
+            Shape::Tree(tree) => classes.add_complete(tree)?,
+            Shape::Graph(graph) => classes.add_irregular(graph, None)?,
+        }
+        Ok(classes)
+    }
+
+    /// Classes whose subtrees also agree on `start`, a state of the model's graph.
+    pub fn with_start(model: &Model, start: &[Spin]) -> Result<Self> {
+        let (mut classes, graph) = (Self::empty(model)?, model.graph()?);
+        let fits =
+            |(u, &spin): (usize, &Spin)| spin < classes.q && graph.pin(u).is_none_or(|pin| pin == spin);
+        let is_state = start.len() == graph.vertices() && start.iter().enumerate().all(fits);
+        ensure!(
+            is_state,
+            Invalid,
+            "a start gives each vertex a spin below q, and each pinned vertex its own"
+        );
+        classes.add_irregular(&graph, Some(start))?;
+        Ok(classes)
+    }
+
+    fn empty(model: &Model) -> Result<Self> {
+        Ok(Self {
             q: model.spins()?,
             coupling: model.coupling().clone(),
             entries: Vec::new(),
@@ -86,12 +121,7 @@ impl Classes {
             members: Vec::new(),
             member_starts: vec![0],
             fixed_edges: [0; 2],
-        };
-        match model.shape() {
-            Shape::Tree(tree) => classes.add_complete(tree)?,
-            Shape::Graph(graph) => classes.add_irregular(graph)?,
-        }
-        Ok(classes)
+        })
     }
 
     fn add_complete(&mut self, tree: &CompleteTree) -> Result<()> {
@@ -127,12 +157,13 @@ impl Classes {
         Ok(())
     }
 
-    fn add_irregular(&mut self, graph: &Graph) -> Result<()> {
+    fn add_irregular(&mut self, graph: &Graph, start: Option<&[Spin]>) -> Result<()> {
         let levels = Levels::new(graph)?;
         for depth in (0..=levels.height()).rev() {
             let level = levels.at_depth(depth);
             let first_below = levels.rank(level[0]) + level.len();
             self.add_layer(level.len(), |i, below, under| {
+                under.extend(start.map(|start| START + start[level[i]] as u32));
                 under.extend(
                     levels.children(level[i]).iter().map(|&child| below[levels.rank(child) - first_below]),
                 );

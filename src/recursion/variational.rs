@@ -1,0 +1,116 @@
+//! SW's gap from above: the Dirichlet form over the variance, for the best sum of per-level counts.
+//!
+//! Doubles find the coefficients. Enclosures then evaluate that one function, so the bound is rigorous
+//! however well the search went.
+
+use nalgebra::DMatrix;
+
+use super::history::Factors;
+use super::quantity::{Quantity, Table};
+use super::{Classes, Count, History, Observable, Origin};
+use crate::Result;
+use crate::error::ensure;
+use crate::numeric::{Enclosure, Interval, Refinable, Weight, Wide, least_ratio, refine};
+
+/// Covariance updates to spend on the search: a few seconds.
+const SEARCH_WORK: f64 = 4e9;
+/// Entry updates, at 256 bits, to spend on an enclosure: about a minute.
+const ENCLOSURE_WORK: f64 = 4e7;
+
+/// The Dirichlet form and the covariance of the counts of spin 0 and of agreeing edges at each of
+/// `depths`, in that order within a depth. Each count is multiplied by `scale` of its depth.
+pub(crate) fn level_forms(
+    classes: &Classes,
+    depths: &[usize],
+    scale: impl Fn(usize) -> f64 + Sync,
+) -> Result<[DMatrix<f64>; 2]> {
+    // Over one step each count is replaced by its change, whose covariance is twice the Dirichlet form.
+    let matrix = |steps: usize| {
+        let term = |depth: usize, kind: usize, value: f64| {
+            let place = depths.iter().position(|&listed| listed == depth).filter(|_| value != 0.0);
+            let moments = place
+                .map_or_else(Table::default, |place| Table::constant(2 * place + kind, value * scale(depth)));
+            Quantity { weight: Wide::ONE, moments }
+        };
+        let sign = |step: usize| if step == 0 { 1.0 } else { -1.0 };
+        let (_, table) = History::new(classes, Origin::Stationary, steps)?.sum(&Factors {
+            vertex: &|depth, spins| {
+                term(depth, 0, (0..=steps).filter(|&step| spins[step] == 0).map(sign).sum())
+            },
+            edge: &|depth, step| term(depth, 1, sign(step)),
+        });
+        Ok(DMatrix::from_fn(2 * depths.len(), 2 * depths.len(), |i, j| {
+            table.covariance(i, j) / (steps + 1) as f64
+        }))
+    };
+    let (dirichlet, covariance): (Result<_>, Result<_>) = rayon::join(|| matrix(1), || matrix(0));
+    Ok([dirichlet?, covariance?])
+}
+
+/// The coefficients, depth by depth, of spin 0 and of agreeing edges.
+fn best_coefficients(classes: &Classes) -> Result<[Vec<f64>; 2]> {
+    let h = classes.height();
+    // Counts at depth k are about as large as the number of vertices there; powers of two divide exactly.
+    let branching =
+        |depth| classes.class(depth, 0).children().map(|child| child.1).sum::<usize>().max(1) as f64;
+    let log2_width = |depth| (0..depth).map(|above| branching(above).log2()).sum::<f64>().min(1000.0);
+    let scales: Vec<_> = (0..=h).map(|depth| (-(log2_width(depth) / 2.0).round()).exp2()).collect();
+    // If all depths are too much work, keep both ends. Deepest come first, since they are met first.
+    let affordable = (SEARCH_WORK / History::work(classes, 1)).sqrt().clamp(2.0, 160.0) as usize;
+    let depths: Vec<_> =
+        (0..=h).rev().filter(|&depth| depth.min(h - depth) < affordable.div_ceil(2)).collect();
+    let [dirichlet, covariance] = level_forms(classes, &depths, |depth| scales[depth])?;
+    let mut coefficients = [vec![0.0; h + 1], vec![0.0; h + 1]];
+    match least_ratio(&dirichlet, &covariance) {
+        Some(best) => {
+            for (i, weight) in best.iter().enumerate() {
+                coefficients[i % 2][depths[i / 2]] = weight * scales[depths[i / 2]];
+            }
+        }
+        // So cold that every variance underflows: the root's own terms still give a bound.
+        None => coefficients.iter_mut().for_each(|kind| kind[0] = 1.0),
+    }
+    Ok(coefficients)
+}
+
+struct Variances<'a>(&'a Classes, &'a [Observable]);
+
+impl Refinable for Variances<'_> {
+    fn enclose<W: Enclosure>(&self) -> Result<Vec<Interval>> {
+        let variance = |observable: &Observable| {
+            let history = History::new(self.0, Origin::Stationary, observable.steps())?;
+            Ok(history.moments::<W>([observable; 2]).covariance.enclosure())
+        };
+        self.1.iter().map(variance).collect()
+    }
+}
+
+/// The least and the most bits to enclose a variance over `steps` with, if the least is affordable.
+fn precisions(classes: &Classes, steps: usize) -> Result<(usize, usize)> {
+    // Enclosures widen by a few bits a level.
+    let least = 8 * classes.height();
+    let most = (256.0 * (ENCLOSURE_WORK / History::work(classes, steps)).powf(0.7)).min(16384.0) as usize;
+    ensure!(
+        most >= least.max(256),
+        TooLarge,
+        "enclosing a variance on this tree takes too long; lower q or the height"
+    );
+    Ok((least, most))
+}
+
+/// Encloses the variance of each observable under stationary SW.
+pub(crate) fn variance(classes: &Classes, observables: &[Observable]) -> Result<Vec<Interval>> {
+    let (least, most) = precisions(classes, observables.iter().map(Observable::steps).max().unwrap_or(0))?;
+    refine(&Variances(classes, observables), least, most)
+}
+
+/// A rigorous upper bound on the gap of SW.
+pub(crate) fn gap_from_above(classes: &Classes) -> Result<Wide> {
+    precisions(classes, 1)?;
+    let [spins, edges] = best_coefficients(classes)?;
+    let at =
+        |step| Count::Spin0.by_depth(step, spins.clone()) + Count::Agreeing.by_depth(step, edges.clone());
+    let variances = variance(classes, &[at(0) - at(1), at(0)])?;
+    let ratio = variances[0] / variances[1] / Interval::whole(2);
+    Ok(if ratio.is_finite() { ratio.upper().min(Wide::ONE) } else { Wide::ONE })
+}
