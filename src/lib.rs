@@ -11,6 +11,7 @@ mod numeric;
 mod progress;
 mod random;
 mod recursion;
+mod sampler;
 
 pub use chain::{BlockDynamics, Chain, ClusterSw, EdgeRule, RestrictedSw, SingleEdge, Step, SwendsenWang};
 pub use error::{Error, Result};
@@ -19,3 +20,4 @@ pub use model::{Blocks, Boundary, CompleteTree, Coupling, Graph, Model, Potts, R
 pub use numeric::{Constant, Interval, Natural, Rational, Weight, Wide, ratio};
 pub use progress::on_progress;
 pub use random::{Branches, Seed, Source, Stream, outcomes};
+pub use sampler::{Observation, Sampler, Start};

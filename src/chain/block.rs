@@ -1,5 +1,7 @@
 //! Heat-bath block dynamics: Glauber, even-odd, tiled and subtree blocks.
 
+use std::borrow::Cow;
+
 use super::Step;
 use crate::Result;
 use crate::error::ensure;
@@ -31,6 +33,20 @@ impl BlockDynamics {
             );
         }
         Ok(Self { cover: blocks.cover(model.graph())?, model })
+    }
+
+    /// A uniform block.
+    pub(crate) fn pick(&self, source: &mut impl Source) -> Cow<'_, [usize]> {
+        let graph = self.model.graph();
+        self.cover.block(graph, source.uniform(self.cover.len(graph)))
+    }
+
+    /// Redraws a block that was picked.
+    pub(crate) fn redraw<S: Source>(&self, block: &[usize], spins: &mut [Spin], source: &mut S) {
+        match self.cover.levels() {
+            Some(levels) => self.redraw_forest(levels, block, spins, source),
+            None => self.redraw_by_listing(block, spins, source),
+        }
     }
 
     /// Redraws any small set of vertices by weighing each of its states.
@@ -112,11 +128,6 @@ impl Step for BlockDynamics {
     type State = Vec<Spin>;
 
     fn step<S: Source>(&self, spins: &mut Vec<Spin>, source: &mut S) {
-        let graph = self.model.graph();
-        let block = self.cover.block(graph, source.uniform(self.cover.len(graph)));
-        match self.cover.levels() {
-            Some(levels) => self.redraw_forest(levels, &block, spins, source),
-            None => self.redraw_by_listing(&block, spins, source),
-        }
+        self.redraw(&self.pick(source), spins, source);
     }
 }

@@ -1,0 +1,53 @@
+//! What every sampler offers, and how work is shared among threads.
+
+use rayon::prelude::*;
+
+use crate::model::Spin;
+
+/// What is recorded of one replica at one step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Observation {
+    /// Of a chain on spins.
+    Spins {
+        /// The edges whose ends agree, the boundary's too.
+        agreeing_edges: u64,
+        /// The free vertices with spin 0.
+        spin0_vertices: u64,
+        /// The spin of the first free vertex.
+        root_spin: Spin,
+    },
+    /// Of a chain on edge sets.
+    Edges {
+        /// The open edges.
+        open_edges: u64,
+    },
+}
+
+/// Replicas that move together, on streams of their own. Most groups are one replica.
+pub(super) trait Group: Send + Sync {
+    fn advance(&mut self, steps: u64);
+
+    /// Fills in an observation for each replica in use.
+    fn observe(&self, out: &mut [Observation]);
+
+    /// Fills in the level counts of each replica in use, which start at 0. Only asked of spins on a tree.
+    fn level_counts(&self, _out: &mut [u64]) {}
+
+    fn spins(&self, _replica: usize) -> Option<Vec<Spin>> {
+        None
+    }
+
+    fn open(&self) -> Option<Vec<bool>> {
+        None
+    }
+}
+
+/// Does `work` on each item, with its index, giving no thread fewer than `least` items.
+#[inline]
+pub(super) fn for_each<T: Send>(items: &mut [T], least: usize, work: impl Fn(usize, &mut T) + Sync) {
+    if items.len() / 2 < least || rayon::current_num_threads() == 1 {
+        items.iter_mut().enumerate().for_each(|(i, item)| work(i, item));
+    } else {
+        items.par_iter_mut().with_min_len(least).enumerate().for_each(|(i, item)| work(i, item));
+    }
+}

@@ -1,0 +1,319 @@
+//! The samplers through their one interface, and what their own tests share.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::collections::{BTreeMap, VecDeque};
+use std::convert::Infallible;
+
+use super::start::with_pins;
+use super::{Observation, Sampler, Start};
+use crate::Error;
+use crate::chain::{Chain, Step};
+use crate::model::{Boundary, CompleteTree, Coupling, Graph, Levels, Model, Spin};
+use crate::numeric::ratio;
+use crate::random::{Seed, outcomes};
+
+/// A generator that gives the words it was told to.
+#[derive(Debug)]
+pub struct Script(VecDeque<u64>);
+
+impl Script {
+    pub fn new(words: impl IntoIterator<Item = u64>) -> Self {
+        Self(words.into_iter().collect())
+    }
+}
+
+impl rand::TryRng for Script {
+    type Error = Infallible;
+
+    fn try_next_u64(&mut self) -> Result<u64, Infallible> {
+        Ok(self.0.pop_front().expect("the script has run out"))
+    }
+
+    fn try_next_u32(&mut self) -> Result<u32, Infallible> {
+        unreachable!("the samplers draw whole words")
+    }
+
+    fn try_fill_bytes(&mut self, _: &mut [u8]) -> Result<(), Infallible> {
+        unreachable!("the samplers draw whole words")
+    }
+}
+
+pub fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
+}
+
+pub fn observation_of(graph: &Graph, free: &[Spin]) -> Observation {
+    Observation::Spins {
+        agreeing_edges: graph.agreeing(&with_pins(graph, free.to_vec())) as u64,
+        spin0_vertices: free.iter().filter(|&&spin| spin == 0).count() as u64,
+        root_spin: free[0],
+    }
+}
+
+pub fn level_counts_of(graph: &Graph, free: &[Spin]) -> Vec<u64> {
+    let Ok(levels) = Levels::new(graph) else { return Vec::new() };
+    let (spins, depths) = (with_pins(graph, free.to_vec()), levels.height() + 1);
+    let (mut counts, mut depth_of) = (vec![0; 2 * depths], vec![depths; spins.len()]);
+    (0..depths).for_each(|depth| levels.at_depth(depth).iter().for_each(|&u| depth_of[u] = depth));
+    graph.free().iter().for_each(|&u| counts[depth_of[u]] += u64::from(spins[u] == 0));
+    for &[a, b] in graph.edges() {
+        if let Some(count) = counts.get_mut(depths + depth_of[a].min(depth_of[b])) {
+            *count += u64::from(spins[a] == spins[b]);
+        }
+    }
+    counts
+}
+
+fn chain(name: &str) -> Chain {
+    name.parse().unwrap()
+}
+
+/// One small model for each way of starting and stepping.
+fn small_models() -> Vec<Model> {
+    let graph = |edges: &[[usize; 2]], pins: &[(usize, Spin)]| {
+        Model::new(2, Coupling::from_beta(0.9).unwrap(), Graph::new(5, edges.to_vec(), pins).unwrap())
+    };
+    let models = [
+        Model::tree(2, 1, 3, 1.2, Boundary::Mono),
+        Model::tree(2, 1, 3, 1.2, Boundary::Free),
+        Model::tree(2, 1, 3, 0.8, Boundary::Spins(vec![0, 1, 2, 2])),
+        Model::tree(1, 2, 2, 1.2, Boundary::Spins(vec![1])),
+        Model::tree(2, 1, 2, 1.2, Boundary::Wired),
+        Model::tree(3, 0, 2, 1.2, Boundary::Wiring(vec![vec![0, 2]])),
+        graph(&[[0, 3], [3, 1], [3, 2], [1, 4], [0, 4]], &[(0, 1), (4, 1)]),
+        graph(&[[0, 1], [1, 2], [2, 0], [2, 3], [3, 3], [3, 4]], &[(4, 0)]),
+    ];
+    models.map(Result::unwrap).into()
+}
+
+/// Each count is within Chernoff's bound of its chance, which a right sampler breaks once in 10¹² cells.
+fn assert_law<T: Ord + std::fmt::Debug>(draws: impl Iterator<Item = T>, law: &BTreeMap<T, f64>, what: &str) {
+    let mut counts = BTreeMap::new();
+    draws.for_each(|draw| *counts.entry(draw).or_insert(0.0) += 1.0);
+    assert!(counts.keys().all(|state| law.contains_key(state)), "{what}");
+    let total: f64 = counts.values().sum();
+    for (state, &chance) in law {
+        let share = counts.get(state).unwrap_or(&0.0) / total;
+        let term = |a: f64, b: f64| if a == 0.0 { 0.0 } else { a * (a / b).ln() };
+        let divergence = term(share, chance) + term(1.0 - share, 1.0 - chance);
+        assert!(total * divergence < 2e12f64.ln(), "{what}: {state:?} has {share}, not {chance}");
+    }
+}
+
+const DRAWS: usize = 20_000;
+
+#[test]
+fn observations_are_those_of_the_states() {
+    let larger =
+        [(2, 5, 10), (3, 3, 2), (4, 2, 20)].map(|(d, h, q)| Model::tree(d, h, q, 1.0, Boundary::Random(2)));
+    let mut counts = vec![7];
+    for model in small_models().into_iter().chain(larger.map(Result::unwrap)) {
+        let graph = model.graph().unwrap();
+        for name in [
+            "sw",
+            "glauber",
+            "tiled:2",
+            "subtree:2",
+            "sw:even-odd",
+            "rc-sw",
+            "rc-heat-bath",
+            "rc-single-bond",
+        ] {
+            for replicas in [1, 70].into_iter().filter(|_| chain(name).check(&model).is_ok()) {
+                let mut sampler =
+                    Sampler::new(&model, &chain(name), replicas, Start::Random, Seed::new(0)).unwrap();
+                for steps in [0, 1, 5] {
+                    sampler.advance(steps);
+                    sampler.level_counts(&mut counts);
+                    let mut expected = Vec::new();
+                    for (replica, seen) in sampler.observe().to_vec().into_iter().enumerate() {
+                        let observation = match (sampler.spins(replica), sampler.open(replica)) {
+                            (Some(spins), None) => {
+                                expected.extend(level_counts_of(&graph, &spins));
+                                observation_of(&graph, &spins)
+                            }
+                            (None, Some(open)) => {
+                                Observation::Edges { open_edges: open.into_iter().map(u64::from).sum() }
+                            }
+                            _ => panic!("{name} has spins or edges"),
+                        };
+                        assert_eq!(seen, observation, "{name} on {model}");
+                    }
+                    assert_eq!(counts, expected, "{name} on {model}");
+                }
+                assert_eq!((sampler.spins(replicas), sampler.open(replicas)), (None, None));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_step_from_a_given_state_follows_the_plain_kernel() {
+    for (model, name) in small_models().iter().flat_map(|model| ["sw", "glauber"].map(|name| (model, name))) {
+        let potts = model.potts().unwrap();
+        let free = |spins: Vec<Spin>| potts.graph().free().iter().map(|&u| spins[u]).collect::<Vec<_>>();
+        let (plain, states) = (chain(name).on_spins(potts.clone()).unwrap(), [0, 5].map(|i| potts.state(i)));
+        let starts: Vec<_> = (0..2 * DRAWS).map(|i| free(states[i % 2].clone())).collect();
+        let mut sampler = Sampler::from_states(model, &chain(name), &starts, Seed::new(0)).unwrap();
+        assert_eq!(sampler.spins(65).as_ref(), Some(&starts[1]));
+        sampler.step();
+        for (first, state) in states.iter().enumerate() {
+            let law = outcomes(|source| {
+                let mut spins = state.clone();
+                plain.step(&mut spins, source);
+                free(spins)
+            });
+            let draws = (first..2 * DRAWS).step_by(2).filter_map(|replica| sampler.spins(replica));
+            assert_law(draws, &law.unwrap(), &format!("{name} on {model}"));
+        }
+    }
+}
+
+#[test]
+fn gibbs_and_random_starts_have_their_laws() {
+    let fractions =
+        [(ratio(5, 2), Boundary::Wired), (ratio(1, 2), Boundary::Free), (ratio(1, 1), Boundary::Mono)];
+    let fractions = fractions.map(|(q, boundary)| {
+        Model::new(q, Coupling::from_beta(1.0).unwrap(), CompleteTree::new(2, 1, boundary).unwrap()).unwrap()
+    });
+    for model in small_models().into_iter().chain(fractions) {
+        for name in
+            ["sw", "glauber", "rc-heat-bath"].into_iter().filter(|name| chain(name).check(&model).is_ok())
+        {
+            for start in [Start::Gibbs, Start::Random] {
+                let sampler = Sampler::new(&model, &chain(name), DRAWS, start, Seed::new(0)).unwrap();
+                let (law, draws): (Vec<f64>, Vec<usize>) = if chain(name).moves_edges() {
+                    let index = |open: Vec<bool>| {
+                        open.into_iter().rev().fold(0, |set, open| 2 * set + usize::from(open))
+                    };
+                    (
+                        model.random_cluster().unwrap().law().unwrap(),
+                        (0..DRAWS).filter_map(|i| sampler.open(i)).map(index).collect(),
+                    )
+                } else {
+                    let potts = model.potts().unwrap();
+                    let index = |spins| potts.index(&with_pins(potts.graph(), spins));
+                    (potts.law().unwrap(), (0..DRAWS).filter_map(|i| sampler.spins(i)).map(index).collect())
+                };
+                let chances = law
+                    .iter()
+                    .map(|&gibbs| if start == Start::Gibbs { gibbs } else { 1.0 / law.len() as f64 });
+                assert_law(
+                    draws.into_iter(),
+                    &chances.enumerate().collect(),
+                    &format!("{start:?} for {name} on {model}"),
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn fixed_starts_are_what_they_say() {
+    let model = Model::tree(2, 1, 3, 1.0, Boundary::Mono).unwrap();
+    let sampler = |name, start| Sampler::new(&model, &chain(name), 1, start, Seed::new(0)).unwrap();
+    for name in ["sw", "glauber", "even-odd"] {
+        assert_eq!(sampler(name, Start::Mono).spins(0), Some(vec![0; 3]));
+    }
+    assert_eq!(sampler("rc-sw", Start::Mono).open(0), Some(vec![true; 6]));
+    assert_eq!(sampler("rc-heat-bath", Start::Empty).open(0), Some(vec![false; 6]));
+}
+
+#[test]
+fn only_the_seed_decides() {
+    let model = Model::tree(2, 7, 3, 1.2, Boundary::Mono).unwrap();
+    for (name, steps) in
+        [("sw", 20), ("glauber", 2000), ("subtree:2", 50), ("rc-sw", 4), ("rc-heat-bath", 500)]
+    {
+        let run = |threads: usize, seed: u64, first: u64| {
+            on_threads(threads, || {
+                let mut sampler =
+                    Sampler::new(&model, &chain(name), 130, Start::Gibbs, Seed::new(seed)).unwrap();
+                (0..first).for_each(|_| sampler.step());
+                sampler.advance(steps - first);
+                (0..130).map(|replica| (sampler.spins(replica), sampler.open(replica))).collect::<Vec<_>>()
+            })
+        };
+        let states = run(1, 0, 0);
+        assert!(states == run(2, 0, 3) && states != run(1, 1, 0), "{name}");
+        assert_eq!(states.iter().collect::<std::collections::HashSet<_>>().len(), 130, "{name}");
+    }
+}
+
+#[test]
+fn cold_models_and_long_paths_run() {
+    let frozen = |n: u64, m: u64| Observation::Spins { agreeing_edges: m, spin0_vertices: n, root_spin: 0 };
+    let n = 1_000_000;
+    for (name, replicas) in [("sw", 1), ("sw", 4), ("glauber", 1), ("tiled:3", 1)] {
+        let path = Model::tree(1, n - 1, 2, 40.0, Boundary::Mono).unwrap();
+        let cold = Model::tree(2, 9, 3, 700.0, Boundary::Mono).unwrap();
+        for (model, start, expected) in
+            [(path, Start::Mono, frozen(n as u64, n as u64)), (cold, Start::Gibbs, frozen(1023, 2046))]
+        {
+            let mut sampler = Sampler::new(&model, &chain(name), replicas, start, Seed::new(0)).unwrap();
+            sampler.advance(2);
+            assert_eq!(sampler.observe()[0], expected, "{name} on {model}");
+        }
+    }
+}
+
+#[test]
+fn what_cannot_run_is_refused() {
+    let (small, seed) = (Model::tree(2, 1, 2, 1.0, Boundary::Mono).unwrap(), Seed::new(0));
+    for name in ["sw", "glauber", "tiled:2", "sw:glauber", "rc-sw", "rc-heat-bath"] {
+        for (d, h, replicas) in [(2, 40, 1), (2, 63, 64), (3, 600, 1), (2, 1, usize::MAX), (2, 20, 1 << 20)] {
+            let model = Model::tree(d, h, 2, 1.0, Boundary::Mono).unwrap();
+            let refusal = Sampler::new(&model, &chain(name), replicas, Start::Gibbs, seed);
+            assert!(matches!(refusal, Err(Error::TooLarge(_))), "{name} on {model}");
+        }
+        assert!(matches!(Sampler::new(&small, &chain(name), 0, Start::Mono, seed), Err(Error::Invalid(_))));
+    }
+    assert!(matches!(Sampler::new(&small, &Chain::Sw, 1, Start::Empty, seed), Err(Error::Unsupported(_))));
+    let dense = small.with_shape(Graph::complete(30).unwrap()).unwrap();
+    for chain in [Chain::Sw, Chain::ClusterSw] {
+        assert!(matches!(Sampler::new(&dense, &chain, 1, Start::Gibbs, seed), Err(Error::TooLarge(_))));
+    }
+    for starts in [vec![], vec![vec![0, 0]], vec![vec![0; 3], vec![0, 2, 0]]] {
+        assert!(matches!(Sampler::from_states(&small, &Chain::Sw, &starts, seed), Err(Error::Invalid(_))));
+    }
+    assert!(Sampler::from_states(&small, &Chain::ClusterSw, &[vec![0; 3]], seed).is_err());
+}
+
+thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
+
+/// The system's allocator, counting each thread's calls.
+struct Counting;
+
+// SAFETY: every call is passed on to the system's allocator unchanged.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+#[test]
+fn a_fast_step_allocates_nothing() {
+    for (name, h, replicas) in [("sw", 19, 1), ("sw", 4, 100), ("glauber", 8, 2), ("rc-heat-bath", 8, 2)] {
+        on_threads(1, || {
+            let model = Model::tree(2, h, 3, 1.2, Boundary::Mono).unwrap();
+            let at_first = ALLOCATIONS.get();
+            let mut sampler =
+                Sampler::new(&model, &chain(name), replicas, Start::Mono, Seed::new(0)).unwrap();
+            let once_built = ALLOCATIONS.get();
+            for _ in 0..20 {
+                sampler.step();
+                sampler.observe();
+            }
+            assert!(at_first < once_built && once_built == ALLOCATIONS.get(), "{name}");
+        });
+    }
+}

@@ -1,0 +1,16 @@
+//! Swendsen-Wang on complete trees, 64 vertices to a machine word.
+//!
+//! A tree needs no union-find: one pass up finds the clusters that reach a pin, and one pass down hands
+//! each other cluster the spin drawn at its top. With spins as bit planes and siblings a level's width
+//! apart, both passes are word-wide logic. This is a second implementation of
+//! [`SwendsenWang`](crate::SwendsenWang), which the tests tie to the first coin by coin.
+
+mod bits;
+mod dice;
+mod forest;
+mod layout;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+pub(super) use tree::Plan;

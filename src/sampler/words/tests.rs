@@ -1,0 +1,183 @@
+//! The word-parallel step against the plain one on the same coins, and against itself on other machines.
+
+use std::collections::VecDeque;
+
+use pulp::Arch;
+
+use super::Plan;
+use super::bits::archs;
+use super::dice::{Dice, FairDice};
+use super::tree::Tree;
+use crate::chain::{Step, SwendsenWang};
+use crate::model::{Boundary, Model, Spin};
+use crate::random::{Seed, Source};
+use crate::sampler::group::{Group, Observation};
+use crate::sampler::heap::{Heap, first_at};
+use crate::sampler::start::{SpinStart, Start, with_pins};
+use crate::sampler::tests::{level_counts_of, observation_of, on_threads};
+
+/// Fair dice that remember the last rows they were asked about, and their answers.
+struct Recorder {
+    dice: FairDice,
+    edges: [Vec<u64>; 2],
+    bundles: [Vec<u64>; 2],
+    tops: Vec<u64>,
+    colours: Vec<Vec<u64>>,
+}
+
+impl Dice for Recorder {
+    fn keep_edges(&mut self, arch: Arch, lanes: &mut [u64]) {
+        let asked = lanes.to_vec();
+        self.dice.keep_edges(arch, lanes);
+        self.edges = [asked, lanes.to_vec()];
+    }
+
+    fn keep_bundles(&mut self, arch: Arch, lanes: &mut [u64]) {
+        let asked = lanes.to_vec();
+        self.dice.keep_bundles(arch, lanes);
+        self.bundles = [asked, lanes.to_vec()];
+    }
+
+    fn recolour(&mut self, arch: Arch, lanes: &[u64], spins: &mut [u64], stride: usize) {
+        self.dice.recolour(arch, lanes, spins, stride);
+        (self.tops, self.colours) = (lanes.to_vec(), spins.chunks(stride).map(<[u64]>::to_vec).collect());
+    }
+}
+
+/// The choices of one step, in the order in which the plain step asks for them.
+#[derive(Debug, Default, PartialEq)]
+struct Replay {
+    coins: VecDeque<bool>,
+    colours: VecDeque<Spin>,
+}
+
+impl Source for Replay {
+    type Weight = f64;
+
+    fn uniform(&mut self, _: usize) -> usize {
+        self.colours.pop_front().expect("a colour for each cluster")
+    }
+
+    fn weighted(&mut self, _: &[f64]) -> usize {
+        self.coins.pop_front().expect("a coin for each agreeing edge").into()
+    }
+}
+
+/// What the last step of `tree` chose for one replica.
+fn replay(tree: &Tree<Recorder>, heap: Heap, replica: usize) -> Replay {
+    let bit = |row: &[u64], lane: usize| row.get(lane / 64).is_some_and(|word| word >> (lane % 64) & 1 == 1);
+    let (d, mut coins, mut colours) = (heap.arity, vec![None; heap.edges + 1], vec![None; heap.edges + 1]);
+    for forest in tree.forests() {
+        let (layout, dice) = (&forest.layout, &forest.dice);
+        layout.visit(0..layout.levels.len(), |run| {
+            let depth = layout.depth + run.level;
+            for (lane, position) in run.lanes().zip(run.positions.clone()) {
+                let (u, lane) = (first_at(d, depth) + position, lane + replica);
+                let place = 64 * layout.levels[run.level].words.start + lane;
+                coins[u] = bit(&dice.edges[0], place).then(|| bit(&dice.edges[1], place));
+                let colour =
+                    dice.colours.iter().rev().fold(0, |spin, plane| 2 * spin + Spin::from(bit(plane, place)));
+                colours[u] = bit(&dice.tops, place).then_some(colour);
+                if depth == heap.height && bit(&dice.bundles[0], lane) {
+                    coins[d * u + 1..][..d].fill(Some(bit(&dice.bundles[1], lane)));
+                }
+            }
+        });
+    }
+    Replay { coins: coins.into_iter().flatten().collect(), colours: colours.into_iter().flatten().collect() }
+}
+
+fn plan(model: &Model, replicas: usize, slab: usize) -> Plan<'_> {
+    Plan { replicas, slab, ..Plan::new(Heap::of(model).unwrap(), model.spins().unwrap(), 64).unwrap() }
+}
+
+fn models(shapes: &[(usize, usize)]) -> Vec<Model> {
+    let boundaries = [Boundary::Mono, Boundary::Free, Boundary::Random(7)];
+    let cases = shapes.iter().flat_map(|&shape| boundaries.clone().map(|boundary| (shape, boundary)));
+    let models = cases
+        .flat_map(|((d, h), boundary)| [2, 3, 4, 10].map(|q| Model::tree(d, h, q, 1.5, boundary.clone())));
+    models.map(Result::unwrap).collect()
+}
+
+#[test]
+fn the_plain_step_goes_the_same_way_on_the_same_coins() {
+    let mut most_slabs = 0;
+    for model in models(&[(1, 0), (1, 9), (2, 0), (2, 1), (2, 9), (3, 6), (5, 3), (70, 1)]) {
+        let (potts, heap) = (model.potts().unwrap(), Heap::of(&model).unwrap());
+        for (replicas, slab) in [(1, 1 << 18), (1, 512), (64, 1 << 18), (64, 4096)] {
+            let plan = plan(&model, replicas, slab);
+            let start =
+                SpinStart::new(&model, if slab == 512 { Start::Gibbs } else { Start::Random }).unwrap();
+            let mut tree = plan.build_with(&start, 0, replicas, Seed::new(0), |seed| Recorder {
+                dice: FairDice(plan.odds.clone(), seed.rng()),
+                edges: Default::default(),
+                bundles: Default::default(),
+                tops: Vec::new(),
+                colours: Vec::new(),
+            });
+            most_slabs = most_slabs.max(tree.forests().count());
+            for replica in [0, 37, 63, 9].map(|replica| replica % replicas) {
+                let mut spins = with_pins(potts.graph(), tree.spins(replica).unwrap());
+                tree.advance(1);
+                let mut choices = replay(&tree, heap, replica);
+                SwendsenWang(potts.clone()).step(&mut spins, &mut choices);
+                assert_eq!(choices, Replay::default(), "{model}");
+                spins.truncate(heap.vertices);
+                assert!(
+                    tree.spins(replica).unwrap() == spins,
+                    "{model}, {replicas} replicas, slabs of {slab}"
+                );
+
+                let mut seen = vec![Observation::Edges { open_edges: 0 }; replicas];
+                let mut counts = vec![0; replicas * 2 * (heap.height + 1)];
+                tree.observe(&mut seen);
+                tree.level_counts(&mut counts);
+                assert_eq!(seen[replica], observation_of(potts.graph(), &spins), "{model}");
+                let counts = counts.chunks(counts.len() / replicas).nth(replica).unwrap();
+                assert_eq!(counts, level_counts_of(potts.graph(), &spins), "{model}");
+            }
+        }
+    }
+    assert!(most_slabs > 3);
+}
+
+#[test]
+fn threads_and_vector_widths_change_no_bit() {
+    for model in models(&[(2, 12), (3, 7)]) {
+        let start = SpinStart::new(&model, Start::Gibbs).unwrap();
+        let run = |arch: Arch, threads: usize| {
+            on_threads(threads, || {
+                let mut tree = Plan { arch, ..plan(&model, 1, 1024) }.build(&start, 0, 1, Seed::new(3));
+                let mut seen = [Observation::Edges { open_edges: 0 }];
+                tree.advance(4);
+                tree.observe(&mut seen);
+                (tree.spins(0), seen)
+            })
+        };
+        let portable = run(Arch::Scalar, 1);
+        assert!(archs().into_iter().all(|arch| run(arch, 2) == portable), "{model}");
+    }
+}
+
+#[test]
+fn slabs_share_no_randomness() {
+    let model = Model::tree(2, 12, 2, 0.0, Boundary::Free).unwrap();
+    let mut tree = plan(&model, 1, 1024).build(&SpinStart::Random(2), 0, 1, Seed::new(0));
+    for _ in 0..2 {
+        let roots =
+            tree.forests().skip(1).map(|slab| (0..64).map(|lane| slab.spin(0, lane)).collect::<Vec<_>>());
+        assert_eq!(roots.collect::<std::collections::HashSet<_>>().len(), 8);
+        tree.advance(1);
+    }
+}
+
+#[test]
+fn a_gibbs_start_crosses_the_cut() {
+    // So cold a free tree has one spin throughout, which each replica draws for itself.
+    let model = Model::tree(3, 5, 5, 700.0, Boundary::Free).unwrap();
+    let tree =
+        plan(&model, 64, 1024).build(&SpinStart::new(&model, Start::Gibbs).unwrap(), 0, 64, Seed::new(0));
+    let states: Vec<_> = (0..64).map(|replica| tree.spins(replica).unwrap()).collect();
+    assert!(states.iter().all(|spins| spins.iter().all(|&spin| spin == spins[0])));
+    assert!(states.iter().any(|spins| spins[0] != states[0][0]));
+}
