@@ -24,16 +24,17 @@ fn time(mut work: impl FnMut()) -> f64 {
     (0..5).map(|_| batch(calls).as_secs_f64() * 1e9 / f64::from(calls)).fold(f64::INFINITY, f64::min)
 }
 
+fn root(up: &mut [u32], mut u: usize) -> usize {
+    while up[u] as usize != u {
+        up[u] = up[up[u] as usize];
+        u = up[u] as usize;
+    }
+    u
+}
+
 /// The baseline, in ns a vertex: a textbook step on the binary Ising tree of 2²⁰ − 1 vertices under `mono`,
 /// with a generator much cheaper than ChaCha.
 fn union_find() -> f64 {
-    fn root(up: &mut [u32], mut u: usize) -> usize {
-        while up[u] as usize != u {
-            up[u] = up[up[u] as usize];
-            u = up[u] as usize;
-        }
-        u
-    }
     let mut state = 1u64;
     let mut splitmix = || {
         state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
@@ -41,25 +42,30 @@ fn union_find() -> f64 {
         let z = (z ^ z >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
         z ^ z >> 31
     };
-    let (n, p) = ((1usize << 20) - 1, (-(-BETA).exp_m1() * 2f64.powi(64)) as u64);
+    let (n, steps, p) = ((1usize << 20) - 1, 8, (-(-BETA).exp_m1() * 2f64.powi(64)) as u64);
     // Vertex 0 is the whole boundary, and vertex u has the children 2u and 2u + 1.
-    let (mut spins, mut up) = (vec![0u8; n + 1], vec![0u32; n + 1]);
-    let step = || {
-        up.iter_mut().enumerate().for_each(|(u, up)| *up = u as u32);
-        for child in 2..2 * n + 2 {
-            let (a, b) = (child / 2, if child > n { 0 } else { child });
-            if spins[a] == spins[b] && splitmix() < p {
-                let (a, b) = (root(&mut up, a), root(&mut up, b));
-                up[a.max(b)] = a.min(b) as u32;
+    let (mut spins, mut up, mut least) = (vec![0u8; n + 1], vec![0u32; n + 1], Duration::MAX);
+    // Timed in place: through a closure, the compiler loses the lengths and the step slows by a tenth.
+    for _ in 0..5 {
+        let start = Instant::now();
+        for _ in 0..steps {
+            up.iter_mut().enumerate().for_each(|(u, up)| *up = u as u32);
+            for child in 2..=2 * n + 1 {
+                let (a, b) = (child / 2, if child > n { 0 } else { child });
+                if spins[a] == spins[b] && splitmix() < p {
+                    let (a, b) = (root(&mut up, a), root(&mut up, b));
+                    up[a.max(b)] = a.min(b) as u32;
+                }
+            }
+            for u in 1..=n {
+                let root = root(&mut up, u);
+                spins[u] = if root == u { splitmix() as u8 & 1 } else { spins[root] };
             }
         }
-        for u in 1..=n {
-            let root = root(&mut up, u);
-            spins[u] = if root == u { splitmix() as u8 & 1 } else { spins[root] };
-        }
-        black_box(&spins);
-    };
-    time(step) / n as f64
+        least = least.min(start.elapsed());
+    }
+    black_box(spins);
+    least.as_secs_f64() * 1e9 / (steps * n) as f64
 }
 
 fn ising(height: usize, boundary: Boundary) -> Result<Model> {
@@ -83,15 +89,20 @@ fn step(model: &Model, chain: &str, replicas: usize, every: u64, threads: usize)
     })
 }
 
+/// The most bytes that this process has held, where Linux says.
+fn peak_bytes() -> Option<f64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let kib = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;
+    kib.parse().ok().map(|kib: f64| kib * 1024.0)
+}
+
 fn memory() -> Result<()> {
-    let model = ising(27, Boundary::Mono)?;
-    Sampler::new(&model, &"sw".parse()?, 1, Start::Mono, Seed::new(0))?.step();
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let peak =
-        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok());
-    match peak.map(|kib: f64| kib * 1024.0 / vertices(&model)) {
-        Some(bytes) => println!("peak memory at 2^28 vertices: {bytes:.2} bytes a vertex (target 1)"),
-        None => println!("peak memory is only measured on Linux"),
+    println!("sw at 2^28 vertices, peak bytes a vertex (target 1)");
+    for (boundary, start) in [(Boundary::Mono, Start::Gibbs), (Boundary::Random(1), Start::Random)] {
+        let model = ising(27, boundary.clone())?;
+        Sampler::new(&model, &"sw".parse()?, 1, start, Seed::new(0))?.step();
+        let shown = peak_bytes().map_or("unknown".into(), |bytes| format!("{:.2}", bytes / vertices(&model)));
+        println!("  {boundary}, {start:?} start: {shown}");
     }
     Ok(())
 }

@@ -20,6 +20,10 @@ pub(super) struct Bonds {
 }
 
 impl Bonds {
+    pub fn bytes(heap: Heap) -> usize {
+        heap.vertices.saturating_mul(size_of::<u32>()).saturating_add(heap.edges)
+    }
+
     pub fn new(heap: Heap, open: Vec<bool>) -> Self {
         let mut bonds = Self { arity: heap.arity, open, routes: vec![0; heap.vertices] };
         for edge in (0..heap.edges).rev() {

@@ -2,7 +2,7 @@
 
 use super::bonds::Bonds;
 use super::heap::Heap;
-use super::replicas::check_memory;
+use super::method::check_memory;
 use crate::chain::Chain;
 use crate::error::ensure;
 use crate::model::{Model, RandomCluster};
@@ -48,9 +48,11 @@ pub(crate) fn coupling_time(model: &Model, seed: Seed, cap: u64) -> Result<Optio
     Chain::HEAT_BATH.check(model)?;
     ensure!(*model.q() >= Rational::ONE, Unsupported, "rc-heat-bath is monotone only for q of at least 1");
     let m = model.edges().try_into().unwrap_or(usize::MAX);
-    check_memory(2, m.saturating_mul(5), 0)?;
     let extremes = match Heap::of(model) {
-        Some(heap) => [false, true].map(|open| EdgeSet::Tree(Bonds::new(heap, vec![open; m]))),
+        Some(heap) => {
+            check_memory(1, Bonds::bytes(heap).saturating_mul(2), 0)?;
+            [false, true].map(|open| EdgeSet::Tree(Bonds::new(heap, vec![open; m])))
+        }
         None => {
             let cluster = model.random_cluster()?;
             [false, true].map(|open| EdgeSet::Graph(cluster.clone(), vec![open; m]))

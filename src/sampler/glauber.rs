@@ -11,7 +11,7 @@ use super::heap::{Heap, first_at};
 use crate::model::{Boundary, Spin};
 use crate::numeric::{Natural, Rational};
 
-/// Entries of the largest table, which takes about 0.1 s to fill.
+/// Entries of the largest table, which takes some 30 ms to fill.
 const ENTRIES: usize = 1 << 18;
 
 /// One spin in one neighbourhood.
@@ -196,7 +196,7 @@ mod tests {
     use crate::model::Model;
     use crate::numeric::{Weight, sum};
     use crate::sampler::start::with_pins;
-    use crate::sampler::tests::Script;
+    use crate::sampler::testing::Script;
 
     /// Just below and just above each exact threshold, the new spin is the one on that side.
     #[test]

@@ -1,13 +1,16 @@
-//! The chains at scale: many replicas, or one tree of a billion vertices. `docs/samplers.md` has the methods.
+//! The chains at scale: many replicas, or one very large tree. `docs/samplers.md` has the methods.
 
 mod bonds;
 mod coupling;
 mod glauber;
 mod group;
 mod heap;
+mod method;
 mod plain;
 mod replicas;
 mod start;
+#[cfg(test)]
+mod testing;
 #[cfg(test)]
 mod tests;
 mod words;

@@ -28,18 +28,23 @@ pub enum Start {
 pub(super) struct Listed(Vec<f64>);
 
 impl Listed {
-    fn new(law: Result<Vec<Wide>>) -> Result<Self> {
-        let law = law.map_err(|_| {
-            Error::TooLarge(format!(
-                "an exact Gibbs start needs a tree (if wired, with whole q) or at most {} states; \
-                 start from mono or random",
-                limits::LISTED_STATES
-            ))
-        })?;
+    /// Refuses a number of states that is too large, so that no graph is built in vain.
+    fn check(states: Option<usize>) -> Result<()> {
+        ensure!(
+            states.is_some_and(|states| states <= limits::LISTED_STATES),
+            TooLarge,
+            "an exact Gibbs start needs a tree (if wired, with a whole q) or at most {} states; \
+             start from mono or random",
+            limits::LISTED_STATES
+        );
+        Ok(())
+    }
+
+    fn new(law: &[Wide]) -> Self {
         let mut sums = vec![0.0; law.len()];
         sums.extend(law.iter().map(|chance| chance.to_f64()));
         (1..law.len()).rev().for_each(|node| sums[node] = sums[2 * node] + sums[2 * node + 1]);
-        Ok(Self(sums))
+        Self(sums)
     }
 
     fn draw(&self, source: &mut Stream) -> usize {
@@ -90,8 +95,9 @@ impl<'a> SpinStart<'a> {
                 Self::Irregular(sampler()?, graph, levels)
             }
             _ => {
+                Listed::check(model.spin_states())?;
                 let potts = model.potts()?;
-                Self::Listed(Listed::new(potts.law())?, potts)
+                Self::Listed(Listed::new(&potts.law()?), potts)
             }
         })
     }
@@ -195,8 +201,9 @@ impl<'a> EdgeStart<'a> {
             (Ok(spins), None) => Self::OverGraph(spins, model.potts()?),
             (Err(refusal @ Error::TooLarge(_)), Some(_)) => return Err(refusal),
             (Err(_), _) => {
+                Listed::check(model.edge_states())?;
                 let cluster = model.random_cluster()?;
-                Self::Listed(Listed::new(cluster.law())?, cluster)
+                Self::Listed(Listed::new(&cluster.law()?), cluster)
             }
         })
     }

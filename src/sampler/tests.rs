@@ -1,69 +1,15 @@
-//! The samplers through their one interface, and what their own tests share.
+//! The samplers through their one interface.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-use std::collections::{BTreeMap, VecDeque};
-use std::convert::Infallible;
+use std::collections::BTreeMap;
 
 use super::start::with_pins;
+use super::testing::{allocations, level_counts_of, observation_of, on_threads};
 use super::{Observation, Sampler, Start};
 use crate::Error;
 use crate::chain::{Chain, Step};
-use crate::model::{Boundary, CompleteTree, Coupling, Graph, Levels, Model, Spin};
+use crate::model::{Boundary, CompleteTree, Coupling, Graph, Model, Spin};
 use crate::numeric::ratio;
 use crate::random::{Seed, outcomes};
-
-/// A generator that gives the words it was told to.
-#[derive(Debug)]
-pub struct Script(VecDeque<u64>);
-
-impl Script {
-    pub fn new(words: impl IntoIterator<Item = u64>) -> Self {
-        Self(words.into_iter().collect())
-    }
-}
-
-impl rand::TryRng for Script {
-    type Error = Infallible;
-
-    fn try_next_u64(&mut self) -> Result<u64, Infallible> {
-        Ok(self.0.pop_front().expect("the script has run out"))
-    }
-
-    fn try_next_u32(&mut self) -> Result<u32, Infallible> {
-        unreachable!("the samplers draw whole words")
-    }
-
-    fn try_fill_bytes(&mut self, _: &mut [u8]) -> Result<(), Infallible> {
-        unreachable!("the samplers draw whole words")
-    }
-}
-
-pub fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
-}
-
-pub fn observation_of(graph: &Graph, free: &[Spin]) -> Observation {
-    Observation::Spins {
-        agreeing_edges: graph.agreeing(&with_pins(graph, free.to_vec())) as u64,
-        spin0_vertices: free.iter().filter(|&&spin| spin == 0).count() as u64,
-        root_spin: free[0],
-    }
-}
-
-pub fn level_counts_of(graph: &Graph, free: &[Spin]) -> Vec<u64> {
-    let Ok(levels) = Levels::new(graph) else { return Vec::new() };
-    let (spins, depths) = (with_pins(graph, free.to_vec()), levels.height() + 1);
-    let (mut counts, mut depth_of) = (vec![0; 2 * depths], vec![depths; spins.len()]);
-    (0..depths).for_each(|depth| levels.at_depth(depth).iter().for_each(|&u| depth_of[u] = depth));
-    graph.free().iter().for_each(|&u| counts[depth_of[u]] += u64::from(spins[u] == 0));
-    for &[a, b] in graph.edges() {
-        if let Some(count) = counts.get_mut(depths + depth_of[a].min(depth_of[b])) {
-            *count += u64::from(spins[a] == spins[b]);
-        }
-    }
-    counts
-}
 
 fn chain(name: &str) -> Chain {
     name.parse().unwrap()
@@ -280,40 +226,20 @@ fn what_cannot_run_is_refused() {
     assert!(Sampler::from_states(&small, &Chain::ClusterSw, &[vec![0; 3]], seed).is_err());
 }
 
-thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
-
-/// The system's allocator, counting each thread's calls.
-struct Counting;
-
-// SAFETY: every call is passed on to the system's allocator unchanged.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
 #[test]
 fn a_fast_step_allocates_nothing() {
     for (name, h, replicas) in [("sw", 19, 1), ("sw", 4, 100), ("glauber", 8, 2), ("rc-heat-bath", 8, 2)] {
         on_threads(1, || {
             let model = Model::tree(2, h, 3, 1.2, Boundary::Mono).unwrap();
-            let at_first = ALLOCATIONS.get();
+            let at_first = allocations();
             let mut sampler =
                 Sampler::new(&model, &chain(name), replicas, Start::Mono, Seed::new(0)).unwrap();
-            let once_built = ALLOCATIONS.get();
+            let once_built = allocations();
             for _ in 0..20 {
                 sampler.step();
                 sampler.observe();
             }
-            assert!(at_first < once_built && once_built == ALLOCATIONS.get(), "{name}");
+            assert!(at_first < once_built && once_built == allocations(), "{name}");
         });
     }
 }

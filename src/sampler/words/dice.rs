@@ -200,7 +200,7 @@ impl Dice for FairDice {
 mod tests {
     use super::*;
     use crate::numeric::ratio;
-    use crate::sampler::tests::Script;
+    use crate::sampler::testing::Script;
     use crate::sampler::words::bits::archs;
 
     /// The binary digits of `chance`, by doubling.
@@ -220,12 +220,15 @@ mod tests {
 
     #[test]
     fn a_toss_is_heads_exactly_when_its_uniform_is_below_the_chance() {
-        let betas = [0.0, 1e-9, 1.2, 40.0, 700.0].map(|beta| Coupling::from_beta(beta).unwrap().w());
-        for (w, k) in betas
-            .into_iter()
-            .chain([ratio(2, 7), ratio(1, 2)])
-            .flat_map(|w| [1, 2, 5].map(|k| (w.clone(), k)))
-        {
+        let betas = [0.0, 1e-9, 1.2, 40.0, 700.0].map(Coupling::from_beta);
+        let couplings =
+            betas.into_iter().chain([ratio(5, 7), ratio(1, 2)].map(Coupling::from_p)).map(Result::unwrap);
+        let coins = couplings.flat_map(|coupling| {
+            let [binary, wide] = [2, 5].map(|d| Odds::new(2, &coupling, d));
+            [(binary.edge, 1), (binary.bundle, 2), (wide.bundle, 5)]
+                .map(|(coin, k)| (coin, k, coupling.w::<Rational>()))
+        });
+        for (coin, k, w) in coins {
             let digits = digits(Rational::ONE - w.pow(k));
             // The uniform of lane i follows the chance up to digit `first + i`, so is below it if that is a 1.
             for first in (3..1100).step_by(64).chain([0]) {
@@ -235,7 +238,7 @@ mod tests {
                 let parts = |i: usize, lane: usize| i == first + lane + settled(i);
                 let mut rng = Script::new((0..1200).map(|i| word(|lane| digits[i] != parts(i, lane))));
                 let mut lanes = [!0];
-                Coin::any_of(k as usize, &w).thin(Arch::new(), &mut lanes, &mut rng);
+                coin.clone().thin(Arch::new(), &mut lanes, &mut rng);
                 assert_eq!(
                     lanes[0],
                     word(|lane| digits[first + lane]),

@@ -213,10 +213,9 @@ impl<D: Dice> Forest<D> {
         [self.totals[replica], self.totals[self.layout.replicas + replica]]
     }
 
-    /// Adds the vertices with spin 0, and the agreeing edges that go down, to a count for each depth and replica.
-    pub fn count_levels(&self, spin0: &mut [u64], agreeing: &mut [u64]) {
+    /// Adds this forest's share to the level counts of the replicas in use, of a tree with so many `depths`.
+    pub fn count_levels(&self, depths: usize, out: &mut [u64]) {
         let layout = &self.layout;
-        let at = |depth: usize| depth * layout.replicas..(depth + 1) * layout.replicas;
         with_rows(
             self.arch,
             self.bonds.len(),
@@ -224,19 +223,26 @@ impl<D: Dice> Forest<D> {
             |zeros, _| {
                 self.mark_zeros(0..zeros.len(), zeros);
                 layout.trim(zeros);
-                for (level, depth) in layout.levels[..self.free_levels()].iter().zip(layout.depth..) {
-                    count(&zeros[level.words.clone()], 1, &mut spin0[at(depth)]);
-                }
-                for (level, depth) in layout.levels.iter().zip(layout.depth..).filter(|level| level.1 > 0) {
-                    count(&self.bonds[level.words.clone()], 1, &mut agreeing[at(depth - 1)]);
-                }
-                if self.floor == Floor::Zeros {
-                    let height = layout.depth + layout.levels.len() - 1;
-                    count(
-                        &zeros[layout.last().words.clone()],
-                        layout.arity as u64,
-                        &mut agreeing[at(height)],
-                    );
+                for (level, depth) in layout.levels.iter().zip(layout.depth..) {
+                    let (zeros, agreeing) = (&zeros[level.words.clone()], &self.bonds[level.words.clone()]);
+                    let terms = [
+                        (depth < depths).then_some((depth, zeros, 1)),
+                        (depth > 0).then_some((depths + depth - 1, agreeing, 1)),
+                        (depth + 1 == depths && self.floor == Floor::Zeros).then_some((
+                            depths + depth,
+                            zeros,
+                            layout.arity,
+                        )),
+                    ];
+                    for (place, lanes, weight) in terms.into_iter().flatten() {
+                        let counts = &mut [0; 64][..layout.replicas];
+                        count(lanes, weight as u64, counts);
+                        out[place..]
+                            .iter_mut()
+                            .step_by(2 * depths)
+                            .zip(counts)
+                            .for_each(|(out, count)| *out += *count);
+                    }
                 }
             },
         );

@@ -9,8 +9,9 @@ mod bits;
 mod dice;
 mod forest;
 mod layout;
+mod plan;
 #[cfg(test)]
 mod tests;
 mod tree;
 
-pub(super) use tree::Plan;
+pub(super) use plan::Plan;

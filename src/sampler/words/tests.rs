@@ -14,7 +14,7 @@ use crate::random::{Seed, Source};
 use crate::sampler::group::{Group, Observation};
 use crate::sampler::heap::{Heap, first_at};
 use crate::sampler::start::{SpinStart, Start, with_pins};
-use crate::sampler::tests::{level_counts_of, observation_of, on_threads};
+use crate::sampler::testing::{level_counts_of, observation_of, on_threads};
 
 /// Fair dice that remember the last rows they were asked about, and their answers.
 struct Recorder {
@@ -108,7 +108,7 @@ fn the_plain_step_goes_the_same_way_on_the_same_coins() {
             let plan = plan(&model, replicas, slab);
             let start =
                 SpinStart::new(&model, if slab == 512 { Start::Gibbs } else { Start::Random }).unwrap();
-            let mut tree = plan.build_with(&start, 0, replicas, Seed::new(0), |seed| Recorder {
+            let mut tree = plan.build_with(&start, 0..replicas, Seed::new(0), |seed| Recorder {
                 dice: FairDice(plan.odds.clone(), seed.rng()),
                 edges: Default::default(),
                 bundles: Default::default(),
@@ -147,7 +147,7 @@ fn threads_and_vector_widths_change_no_bit() {
         let start = SpinStart::new(&model, Start::Gibbs).unwrap();
         let run = |arch: Arch, threads: usize| {
             on_threads(threads, || {
-                let mut tree = Plan { arch, ..plan(&model, 1, 1024) }.build(&start, 0, 1, Seed::new(3));
+                let mut tree = Plan { arch, ..plan(&model, 1, 1024) }.build(&start, 0..1, Seed::new(3));
                 let mut seen = [Observation::Edges { open_edges: 0 }];
                 tree.advance(4);
                 tree.observe(&mut seen);
@@ -162,7 +162,7 @@ fn threads_and_vector_widths_change_no_bit() {
 #[test]
 fn slabs_share_no_randomness() {
     let model = Model::tree(2, 12, 2, 0.0, Boundary::Free).unwrap();
-    let mut tree = plan(&model, 1, 1024).build(&SpinStart::Random(2), 0, 1, Seed::new(0));
+    let mut tree = plan(&model, 1, 1024).build(&SpinStart::Random(2), 0..1, Seed::new(0));
     for _ in 0..2 {
         let roots =
             tree.forests().skip(1).map(|slab| (0..64).map(|lane| slab.spin(0, lane)).collect::<Vec<_>>());
@@ -176,7 +176,7 @@ fn a_gibbs_start_crosses_the_cut() {
     // So cold a free tree has one spin throughout, which each replica draws for itself.
     let model = Model::tree(3, 5, 5, 700.0, Boundary::Free).unwrap();
     let tree =
-        plan(&model, 64, 1024).build(&SpinStart::new(&model, Start::Gibbs).unwrap(), 0, 64, Seed::new(0));
+        plan(&model, 64, 1024).build(&SpinStart::new(&model, Start::Gibbs).unwrap(), 0..64, Seed::new(0));
     let states: Vec<_> = (0..64).map(|replica| tree.spins(replica).unwrap()).collect();
     assert!(states.iter().all(|spins| spins.iter().all(|&spin| spin == spins[0])));
     assert!(states.iter().any(|spins| spins[0] != states[0][0]));
