@@ -16,7 +16,7 @@ const REPORT_EVERY: u64 = 1 << 24;
 /// An edge set that knows which ends are joined.
 enum EdgeSet {
     Tree(Bonds),
-    Graph(RandomCluster, Vec<bool>),
+    Graph(Box<RandomCluster>, Vec<bool>),
 }
 
 impl EdgeSet {
@@ -55,7 +55,7 @@ pub(crate) fn coupling_time(model: &Model, seed: Seed, cap: u64) -> Result<Optio
         }
         None => {
             let cluster = model.random_cluster()?;
-            [false, true].map(|open| EdgeSet::Graph(cluster.clone(), vec![open; m]))
+            [false, true].map(|open| EdgeSet::Graph(cluster.clone().into(), vec![open; m]))
         }
     };
     Ok(meet(model, extremes, m, &mut seed.stream(), cap))
@@ -94,7 +94,7 @@ mod tests {
         let model =
             Model::new(q.clone(), Coupling::from_p(p.clone()).unwrap(), Graph::complete(3).unwrap()).unwrap();
         let cluster = model.random_cluster().unwrap();
-        let sets = || [false, true].map(|open| EdgeSet::Graph(cluster.clone(), vec![open; 3]));
+        let sets = || [false, true].map(|open| EdgeSet::Graph(cluster.clone().into(), vec![open; 3]));
         let law = outcomes::<Rational, _>(|source| meet(&model, sets(), 3, source, 3)).unwrap();
         // Three steps must take each edge once. The first agrees if both open it or neither does. Once one has
         // closed, all ends are apart; else the second is like the first, and the third agrees anyway.

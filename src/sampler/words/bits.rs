@@ -112,7 +112,7 @@ mod tests {
     fn spread_and_fold_work_at_every_alignment() {
         let mut rng = Seed::new(0).rng();
         for (width, d) in (1..200).flat_map(|width| [1, 2, 3, 7, 65].map(|d| (width, d))) {
-            let parents = row(width, |_| rng.next_u32() % 2 == 0);
+            let parents = row(width, |_| rng.next_u32().is_multiple_of(2));
             let children = row(width * d, |_| (rng.next_u32() as usize).is_multiple_of(d + 1));
             let (mut down, mut up) = (vec![!0; children.len()], vec![!0; parents.len()]);
             spread(&parents, width, d, &mut down);
