@@ -19,7 +19,8 @@ const ENTRIES: usize = 1 << 18;
 struct Entry {
     /// The first 32 binary digits of the chance of this spin or a lower one.
     threshold: u32,
-    agreeing: u32,
+    /// What the vertex adds to the agreeing edges, and to the vertices with spin 0.
+    counts: [u16; 2],
 }
 
 /// What the replicas share. A neighbourhood is a parent and d children, read as a number in base q + 1,
@@ -58,23 +59,25 @@ impl Table {
         let mut table = Self { q, arity: d, height, vertices, weights, entries: Vec::new(), boundary };
         for neighbourhood in 0..(q + 1).pow(d as u32 + 1) {
             let (agreeing, sums) = table.law(neighbourhood);
-            table.entries.extend(agreeing.iter().zip(&sums).map(|(&agreeing, sum)| Entry {
-                threshold: ((sum << 32) / &sums[q - 1]).try_into().unwrap_or(u32::MAX),
-                agreeing,
+            table.entries.extend(agreeing.iter().zip(&sums).enumerate().map(|(spin, (&agreeing, sum))| {
+                Entry {
+                    threshold: ((sum << 32) / &sums[q - 1]).try_into().unwrap_or(u32::MAX),
+                    counts: [agreeing, (spin == 0).into()],
+                }
             }));
         }
         table
     }
 
     /// For each spin, the neighbours that have it, and the weight of it and the lower spins together.
-    fn law(&self, neighbourhood: usize) -> (Vec<u32>, Vec<Natural>) {
+    fn law(&self, neighbourhood: usize) -> (Vec<u16>, Vec<Natural>) {
         let mut agreeing = vec![0; self.q + 1];
         (0..=self.arity).fold(neighbourhood, |rest, _| {
             agreeing[rest % (self.q + 1)] += 1;
             rest / (self.q + 1)
         });
         let sums = agreeing[..self.q].iter().scan(Natural::ZERO, |sum, &k| {
-            *sum += &self.weights[k as usize];
+            *sum += &self.weights[usize::from(k)];
             Some(sum.clone())
         });
         let sums = sums.collect();
@@ -124,8 +127,8 @@ impl<R: Rng + Send + Sync> Glauber<R> {
     #[inline(always)]
     fn run(&mut self, d: usize, q: usize, steps: u64) {
         let (table, cells) = (&*self.table, &mut self.cells[..]);
-        let (n, entries, mut agreeing, mut spin0) =
-            (table.vertices as u32, &table.entries[..], self.agreeing, self.spin0);
+        let (n, entries, mut counts) =
+            (table.vertices as u32, &table.entries[..], [self.agreeing, self.spin0]);
         for _ in 0..steps {
             // Lemire's method on the low half of a word picks the vertex, and the high half picks its spin.
             let (u, digits) = loop {
@@ -140,16 +143,20 @@ impl<R: Rng + Send + Sync> Glauber<R> {
                 .iter()
                 .fold(parent, |number, &child| number * (q + 1) + usize::from(child));
             let row = &entries[neighbourhood * q..][..q];
-            let mut new =
-                row[..q - 1].iter().map(|entry| usize::from(entry.threshold < digits)).sum::<Spin>();
-            if row[new].threshold == digits {
+            let (mut new, mut tie) = (0, false);
+            for entry in &row[..q - 1] {
+                new += usize::from(entry.threshold < digits);
+                tie |= entry.threshold == digits;
+            }
+            if tie {
                 new = table.break_tie(neighbourhood, digits, &mut self.rng);
             }
             let old = usize::from(std::mem::replace(&mut cells[u + 1], new as u8));
-            agreeing = agreeing + u64::from(row[new].agreeing) - u64::from(row[old].agreeing);
-            spin0 = spin0 + u64::from(new == 0) - u64::from(old == 0);
+            counts = std::array::from_fn(|i| {
+                counts[i] + u64::from(row[new].counts[i]) - u64::from(row[old].counts[i])
+            });
         }
-        (self.agreeing, self.spin0) = (agreeing, spin0);
+        [self.agreeing, self.spin0] = counts;
     }
 }
 

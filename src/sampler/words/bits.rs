@@ -44,6 +44,17 @@ pub fn fold(from: &[u64], width: usize, parts: usize, to: &mut [u64]) {
     to[to.len() - 1] &= last_word(width);
 }
 
+/// Copies the lanes of `from` that are set in `mask`.
+#[inline(always)]
+pub fn blend(to: &mut [u64], from: &[u64], mask: &[u64]) {
+    let blend = |to: &mut u64, from: u64, mask: u64| *to ^= (*to ^ from) & mask;
+    match to {
+        // Most levels of a small tree are one word, which is done sooner than a vector loop is begun.
+        [to] => blend(to, from[0], mask[0]),
+        _ => to.iter_mut().zip(from).zip(mask).for_each(|((to, &from), &mask)| blend(to, from, mask)),
+    }
+}
+
 /// Adds `weight` to a count for each set bit: to the only count, or to that of its place among 64.
 #[inline(always)]
 pub fn count(words: &[u64], weight: u64, counts: &mut [u64]) {

@@ -111,49 +111,69 @@ struct Die {
 }
 
 impl Die {
-    /// Draws `lanes` afresh in each plane, and returns those of them that are rejected.
+    /// Draws each plane of `spins` afresh, and returns the lanes that are rejected.
     #[inline(always)]
-    fn attempt<'a>(
-        q: usize,
-        lanes: u64,
-        planes: impl Iterator<Item = &'a mut u64>,
-        rng: &mut impl Rng,
-    ) -> u64 {
-        let (mut above, mut largest) = (0, q - 1);
-        for plane in planes {
-            let drawn = rng.next_u64();
-            *plane ^= (*plane ^ drawn) & lanes;
-            above = if largest & 1 == 1 { above & drawn } else { above | drawn };
-            largest >>= 1;
+    fn attempt(q: usize, spins: &mut [u64], rng: &mut impl Rng) -> u64 {
+        let mut above = 0;
+        for (bit, plane) in spins.iter_mut().enumerate() {
+            *plane = rng.next_u64();
+            above = if (q - 1) >> bit & 1 == 1 { above & *plane } else { above | *plane };
         }
-        above & lanes
+        above
     }
 
     #[inline(always)]
     fn roll(&mut self, arch: Arch, lanes: &[u64], spins: &mut [u64], stride: usize, rng: &mut impl Rng) {
-        if self.q.is_power_of_two() {
-            for plane in spins.chunks_mut(stride) {
-                for (word, lanes) in plane.iter_mut().zip(lanes) {
-                    *word ^= (*word ^ rng.next_u64()) & lanes;
+        match planes(self.q) {
+            _ if self.q.is_power_of_two() => {
+                for plane in spins.chunks_mut(stride) {
+                    for (word, lanes) in plane.iter_mut().zip(lanes) {
+                        *word ^= (*word ^ rng.next_u64()) & lanes;
+                    }
                 }
             }
-            return;
+            // A constant number of planes keeps them in registers.
+            2 => self.roll_rejecting(2, arch, lanes, spins, stride, rng),
+            3 => self.roll_rejecting(3, arch, lanes, spins, stride, rng),
+            4 => self.roll_rejecting(4, arch, lanes, spins, stride, rng),
+            planes => self.roll_rejecting(planes, arch, lanes, spins, stride, rng),
         }
-        let reserve = &mut self.reserve[..planes(self.q)];
+    }
+
+    #[inline(always)]
+    fn roll_rejecting(
+        &mut self,
+        planes: usize,
+        arch: Arch,
+        lanes: &[u64],
+        spins: &mut [u64],
+        stride: usize,
+        rng: &mut impl Rng,
+    ) {
+        let (reserve, drawn, again) =
+            (&mut self.reserve[..planes], &mut [0; PLANES][..planes], &mut [0; PLANES][..planes]);
         for (i, &lanes) in lanes.iter().enumerate() {
-            let rejected = Self::attempt(self.q, lanes, spins[i..].iter_mut().step_by(stride), rng);
+            let rejected = lanes & Self::attempt(self.q, drawn, rng);
             let wanted = rejected.count_ones();
             if self.left < wanted {
                 let mut missing = !0;
                 while missing != 0 {
-                    missing = Self::attempt(self.q, missing, reserve.iter_mut(), rng);
+                    let rejected = Self::attempt(self.q, again, rng);
+                    reserve
+                        .iter_mut()
+                        .zip(&*again)
+                        .for_each(|(plane, again)| *plane ^= (*plane ^ again) & missing);
+                    missing &= rejected;
                 }
                 self.left = 64;
             }
-            for (plane, reserve) in reserve.iter_mut().enumerate() {
-                let word = &mut spins[plane * stride + i];
-                *word = *word & !rejected | deposit(arch, *reserve, rejected);
-                *reserve = reserve.unbounded_shr(wanted);
+            for plane in 0..planes {
+                let (word, rolled) = (
+                    &mut spins[plane * stride + i],
+                    drawn[plane] & !rejected | deposit(arch, reserve[plane], rejected),
+                );
+                *word ^= (*word ^ rolled) & lanes;
+                reserve[plane] = reserve[plane].unbounded_shr(wanted);
             }
             self.left -= wanted;
         }
@@ -266,9 +286,9 @@ mod tests {
         let values = [0, 1, 2, 3, 4, 5].map(|plane| word(|lane| lane >> plane & 1 == 1));
         for q in 2..=64 {
             let mut spins = vec![0; planes(q)];
-            let rejected = Die::attempt(q, !2, spins.iter_mut(), &mut Script::new(values));
+            let rejected = Die::attempt(q, &mut spins, &mut Script::new(values));
             assert_eq!(rejected, word(|lane| lane % q.next_power_of_two() >= q));
-            assert!(spins.iter().zip(values).all(|(plane, value)| *plane == value & !2));
+            assert_eq!(spins, values[..planes(q)]);
         }
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use pulp::Arch;
 
-use super::bits::{count, fold, last_word, spread};
+use super::bits::{blend, count, fold, last_word, spread};
 use super::dice::Dice;
 use super::layout::Layout;
 use crate::model::Spin;
@@ -162,11 +162,7 @@ impl<D: Dice> Forest<D> {
                         if let Some(up) = layout.levels[..i].last() {
                             spread(&spins[up.words.clone()], up.width, layout.arity, parents);
                         }
-                        for ((own, parent), open) in
-                            spins[level.words.clone()].iter_mut().zip(parents).zip(open)
-                        {
-                            *own ^= (*own ^ *parent) & open;
-                        }
+                        blend(&mut spins[level.words.clone()], parents, open);
                     }
                     for ((differ, own), parent) in differ.iter_mut().zip(spins).zip(&*parents) {
                         *differ |= *own ^ parent;
