@@ -1,0 +1,21 @@
+//! The chains at scale: many replicas, or one very large tree. `docs/samplers.md` has the methods.
+
+mod bonds;
+mod coupling;
+mod glauber;
+mod group;
+mod heap;
+mod method;
+mod plain;
+mod replicas;
+mod start;
+#[cfg(test)]
+mod testing;
+#[cfg(test)]
+mod tests;
+mod words;
+
+pub(crate) use coupling::coupling_time;
+pub use group::Observation;
+pub use replicas::Sampler;
+pub use start::Start;

@@ -1,0 +1,145 @@
+//! Independent replicas of a chain.
+
+use std::fmt;
+
+use super::group::{Group, Observation, for_each};
+use super::method::{Groups, Job};
+use super::start::{SpinStart, Start};
+use crate::chain::Chain;
+use crate::error::ensure;
+use crate::model::{Model, Spin};
+use crate::random::Seed;
+use crate::{Result, limits, progress};
+
+/// Nanoseconds of work that repay waking a thread.
+const WORTH_A_THREAD: u64 = 50_000;
+/// Nanoseconds of work between reports of progress.
+const WORTH_A_REPORT: u64 = 500_000_000;
+
+/// Independent replicas of a chain on a model. The seed fixes every state, whatever the threads or the
+/// processor, and however the steps are split among calls.
+///
+/// ```
+/// use swtree::{Boundary, Chain, Model, Observation, Sampler, Seed, Start};
+///
+/// let model = Model::tree(2, 15, 3, 1.2, Boundary::Mono)?;
+/// let mut sampler = Sampler::new(&model, &Chain::Sw, 4, Start::Gibbs, Seed::new(0))?;
+/// sampler.advance(10);
+/// let spins = sampler.spins(3).unwrap();
+/// assert!(matches!(sampler.observe()[3], Observation::Spins { root_spin, .. } if root_spin == spins[0]));
+/// # Ok::<(), swtree::Error>(())
+/// ```
+pub struct Sampler {
+    groups: Groups,
+    free_vertices: usize,
+    /// The level counts of one replica.
+    counts: usize,
+    observations: Vec<Observation>,
+}
+
+impl Sampler {
+    /// Starts `replicas` copies of `chain`, each from its own draw of `start`.
+    ///
+    /// # Errors
+    /// If the chain or the start does not apply to the model, or the replicas would not fit in memory.
+    pub fn new(model: &Model, chain: &Chain, replicas: usize, start: Start, seed: Seed) -> Result<Self> {
+        let job = Job::new(model, chain, replicas, seed)?;
+        Ok(match chain.moves_edges() {
+            true => Self::of(&job, job.on_edges(start)?, None),
+            false => Self::of(&job, job.on_spins(&|| SpinStart::new(model, start))?, model.height()),
+        })
+    }
+
+    /// Starts a replica of a chain on spins from each of `starts`, which list the free vertices only.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new), and if a start is not a state of the model.
+    pub fn from_states(model: &Model, chain: &Chain, starts: &[Vec<Spin>], seed: Seed) -> Result<Self> {
+        ensure!(!chain.moves_edges(), Unsupported, "{chain} moves edge sets, not spins");
+        let job = Job::new(model, chain, starts.len(), seed)?;
+        Ok(Self::of(&job, job.on_spins(&|| SpinStart::given(model, starts))?, model.height()))
+    }
+
+    fn of(job: &Job, groups: Groups, height: Option<usize>) -> Self {
+        let observations = vec![Observation::Edges { open_edges: 0 }; job.replicas];
+        Self { groups, free_vertices: job.n, counts: height.map_or(0, |h| 2 * (h + 1)), observations }
+    }
+
+    /// The number of replicas.
+    pub fn replicas(&self) -> usize {
+        self.observations.len()
+    }
+
+    /// Moves every replica by one step.
+    #[inline]
+    pub fn step(&mut self) {
+        self.run(1);
+    }
+
+    /// Moves every replica by `steps` steps. This is faster than as many calls of [`step`](Self::step).
+    pub fn advance(&mut self, steps: u64) {
+        let cost = self.groups.cost * self.groups.all.len() as u64;
+        let mut left = steps;
+        while left.saturating_mul(cost) > WORTH_A_REPORT && left > 1 {
+            let batch = (WORTH_A_REPORT / cost).max(1);
+            self.run(batch);
+            left -= batch;
+            progress::report(|| format!("step {} of {steps}", steps - left));
+        }
+        self.run(left);
+    }
+
+    #[inline]
+    fn run(&mut self, steps: u64) {
+        if let [group] = &mut self.groups.all[..] {
+            return group.advance(steps);
+        }
+        let least = WORTH_A_THREAD.div_ceil((steps * self.groups.cost).max(1));
+        for_each(&mut self.groups.all, least as usize, |_, group| group.advance(steps));
+    }
+
+    /// The present observation of each replica. The steps keep these counts, so no state is read.
+    #[inline]
+    pub fn observe(&mut self) -> &[Observation] {
+        for (group, out) in self.groups.all.iter().zip(self.observations.chunks_mut(self.groups.size)) {
+            group.observe(out);
+        }
+        &self.observations
+    }
+
+    /// Replaces `out` by 2(h + 1) numbers for each replica in turn: for each depth the free vertices with
+    /// spin 0, and then for each depth the agreeing edges that go down from it, to children and to pins.
+    ///
+    /// `out` is left empty unless the chain moves spins on a tree.
+    pub fn level_counts(&mut self, out: &mut Vec<u64>) {
+        out.clear();
+        out.resize(self.counts * self.replicas(), 0);
+        for (group, out) in
+            self.groups.all.iter().zip(out.chunks_mut((self.counts * self.groups.size).max(1)))
+        {
+            group.level_counts(out);
+        }
+    }
+
+    /// The spins of the free vertices of `replica`, in order. None if the chain moves edge sets, if there
+    /// is no such replica, or if the list would be larger than [`limits::MEMORY`].
+    pub fn spins(&self, replica: usize) -> Option<Vec<Spin>> {
+        let fits = self.free_vertices <= limits::MEMORY / size_of::<Spin>();
+        self.group(replica).filter(|_| fits)?.spins(replica % self.groups.size)
+    }
+
+    /// Whether each edge of `replica` is open. None if the chain moves spins, or there is no such replica.
+    pub fn open(&self, replica: usize) -> Option<Vec<bool>> {
+        self.group(replica)?.open()
+    }
+
+    fn group(&self, replica: usize) -> Option<&dyn Group> {
+        (replica < self.replicas()).then(|| &*self.groups.all[replica / self.groups.size])
+    }
+}
+
+impl fmt::Debug for Sampler {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Sampler").field("replicas", &self.replicas()).finish_non_exhaustive()
+    }
+}
