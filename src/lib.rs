@@ -13,6 +13,7 @@ mod numeric;
 mod progress;
 mod random;
 mod recursion;
+mod sampler;
 mod stats;
 
 pub use chain::{BlockDynamics, Chain, ClusterSw, EdgeRule, RestrictedSw, SingleEdge, Step, SwendsenWang};
@@ -26,4 +27,5 @@ pub use model::{
 pub use numeric::{Constant, Interval, Natural, Rational, Weight, Wide, ratio};
 pub use progress::on_progress;
 pub use random::{Branches, Seed, Source, Stream, outcomes};
+pub use sampler::{Observation, Sampler, Start};
 pub use stats::Alpha;
