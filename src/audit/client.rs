@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use rand::Rng;
 
 use super::subject::{Subject, show};
-use super::{Request, Sampler, Test};
+use super::{Auditee, Request, Test};
 use crate::Error;
 use crate::model::{Model, Spin};
 use crate::random::{Seed, Stream};
@@ -62,7 +62,7 @@ impl From<Error> for Stop {
 pub(super) type Tested<T = ()> = Result<T, Stop>;
 
 pub(super) struct Client<'a> {
-    sampler: &'a mut dyn Sampler,
+    sampler: &'a mut dyn Auditee,
     source: Stream,
     seeds: HashSet<u32>,
     /// The sampler's steps so far.
@@ -72,7 +72,7 @@ pub(super) struct Client<'a> {
 }
 
 impl<'a> Client<'a> {
-    pub fn new(sampler: &'a mut dyn Sampler, seed: Seed) -> Self {
+    pub fn new(sampler: &'a mut dyn Auditee, seed: Seed) -> Self {
         Self { sampler, source: seed.stream(), seeds: HashSet::default(), steps: 0, work: 0 }
     }
 

@@ -2,7 +2,7 @@
 //!
 //! [`ExactAudit`] takes a [`Step`](crate::Step), and checks it in rationals on every branch of its code.
 //!
-//! [`Audit`] is statistical, and takes any [`Sampler`]: a Rust function of an ordinary generator, or a
+//! [`Audit`] is statistical, and takes any [`Auditee`]: a Rust function of an ordinary generator, or a
 //! [`Process`] in any language.
 //!
 //! ```
@@ -25,6 +25,7 @@
 //! # Ok::<(), swtree::Error>(())
 //! ```
 
+mod auditee;
 mod client;
 mod diagnosis;
 mod exact;
@@ -33,15 +34,14 @@ mod independence;
 mod process;
 mod report;
 mod rounds;
-mod sampler;
 mod stationarity;
 mod statistical;
 mod subject;
 mod suite;
 mod transitions;
 
+pub use auditee::{Auditee, Request, from_fn, from_step};
 pub use exact::ExactAudit;
 pub use process::{Group, Process};
 pub use report::{Counterexample, Finding, Report, Test};
-pub use sampler::{Request, Sampler, from_fn, from_step};
 pub use statistical::Audit;

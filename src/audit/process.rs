@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Request, Sampler};
+use super::{Auditee, Request};
 use crate::model::Spin;
 use crate::{Error, Result, limits};
 
@@ -205,7 +205,7 @@ impl Process {
     }
 }
 
-impl Sampler for Process {
+impl Auditee for Process {
     fn answer(&mut self, request: &Request) -> Result<Vec<Vec<Spin>>> {
         self.answered += 1;
         self.exchange(request).map_err(|what| {

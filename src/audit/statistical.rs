@@ -3,7 +3,7 @@
 use super::client::{Client, Fault, Stop};
 use super::rounds::Rounds;
 use super::subject::Subject;
-use super::{Finding, Report, Sampler, Test, diagnosis, forgetting, suite};
+use super::{Auditee, Finding, Report, Test, diagnosis, forgetting, suite};
 use crate::chain::Chain;
 use crate::error::ensure;
 use crate::model::Model;
@@ -59,7 +59,7 @@ impl Audit {
     /// # Errors
     /// On options that do not fit together, and [`Error::Sampler`](crate::Error::Sampler) if the sampler
     /// breaks the protocol. A sampler that is merely wrong gives a [`Report`] with a finding.
-    pub fn run(&self, mut sampler: impl Sampler) -> Result<Report> {
+    pub fn run(&self, mut sampler: impl Auditee) -> Result<Report> {
         let subjects = self.subjects()?;
         let mut rounds = Rounds::new(self, &subjects)?;
         let budget = rounds.budget();

@@ -2,13 +2,13 @@
 
 use rand::{Rng, RngExt};
 use swtree::audit::Test::{Forgetting, Independence, Kernel, Reversibility, Stationarity, Validity};
-use swtree::audit::{Audit, Finding, Request, Sampler, Test, from_fn};
+use swtree::audit::{Audit, Auditee, Finding, Request, Test, from_fn};
 use swtree::{Chain, Seed};
 
 use crate::samplers::*;
 
 #[track_caller]
-fn caught_in(audit: Audit, test: Test, cause: &str, mut sampler: impl Sampler) -> Finding {
+fn caught_in(audit: Audit, test: Test, cause: &str, mut sampler: impl Auditee) -> Finding {
     let report = audit.run(|request: &Request| sampler.answer(request)).unwrap();
     println!("{report}\n  and {} steps more", report.diagnosis_steps);
     let finding = report.finding.expect("a finding");
@@ -20,7 +20,7 @@ fn caught_in(audit: Audit, test: Test, cause: &str, mut sampler: impl Sampler) -
 }
 
 #[track_caller]
-fn caught(test: Test, cause: &str, sampler: impl Sampler) -> Finding {
+fn caught(test: Test, cause: &str, sampler: impl Auditee) -> Finding {
     caught_in(Audit::default(), test, cause, sampler)
 }
 
@@ -167,7 +167,7 @@ fn vertex_numbers_are_kept_in_a_byte() {
 }
 
 /// SW whose first step after each seeding gives every cluster the same spin.
-fn poor_first_draws(seeded_for_each_run: bool) -> impl Sampler {
+fn poor_first_draws(seeded_for_each_run: bool) -> impl Auditee {
     move |request: &Request| {
         let (model, mut rng, mut done) = (request.model, request.rng(), 0);
         Ok(request.run(|spins| {
@@ -191,7 +191,7 @@ fn the_first_draws_after_seeding_are_dependent() {
 }
 
 /// SW in which the request's seed and a run's number give the run's own seed.
-fn seeded_by(seed: impl Fn(u64, u64) -> u64) -> impl Sampler {
+fn seeded_by(seed: impl Fn(u64, u64) -> u64) -> impl Auditee {
     move |request: &Request| {
         let mut states = request.starts.to_vec();
         for (spins, run) in states.iter_mut().zip(0..) {

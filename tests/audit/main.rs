@@ -3,6 +3,7 @@
 mod broken;
 mod exact;
 mod options;
+mod own;
 #[cfg(unix)]
 mod process;
 mod right;

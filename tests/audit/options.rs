@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use swtree::audit::{Audit, Request, Sampler, Test, from_fn};
+use swtree::audit::{Audit, Auditee, Request, Test, from_fn};
 use swtree::{Boundary, Chain, Coupling, Error, Graph, Model};
 
 use crate::samplers::{model, sw, sw_with};

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use swtree::audit::{Audit, Process, Report, Request, Sampler, Test};
+use swtree::audit::{Audit, Auditee, Process, Report, Request, Test};
 use swtree::{Error, Result};
 
 use crate::samplers::model;

@@ -2,8 +2,8 @@
 
 use rand::RngExt;
 use rayon::prelude::*;
-use swtree::audit::{Audit, Request, Test, from_fn, from_step};
-use swtree::{BlockDynamics, Blocks, Chain, RestrictedSw, Seed, SwendsenWang};
+use swtree::audit::{Audit, Request, Test, from_fn};
+use swtree::{Chain, Seed};
 
 use crate::samplers::*;
 
@@ -50,27 +50,6 @@ fn seeding_each_run_with_the_seed_plus_its_number_is_no_fault() {
         Ok(states)
     };
     quick().run(sampler).unwrap().assert_passed();
-}
-
-#[test]
-fn the_crates_own_steps_pass_as_the_chains_they_are_named_for() {
-    as_chain("sw").run(from_step(|model| Ok(SwendsenWang(model)))).unwrap().assert_passed();
-    let glauber = from_step(|model| BlockDynamics::new(model, &Blocks::Sites));
-    as_chain("glauber").run(glauber).unwrap().assert_passed();
-
-    let tree = |height, q| swtree::Model::tree(2, height, q, 0.8, swtree::Boundary::Random(1)).unwrap();
-    let on_trees = |chain| Audit {
-        models: vec![tree(1, 3), tree(2, 2), tree(4, 3)],
-        budget: Some(60_000),
-        chain: Some(chain),
-        ..as_chain("sw")
-    };
-    for blocks in [Blocks::EvenOdd, Blocks::Tiled(2), Blocks::Subtrees(2)] {
-        let sampler = from_step(|model| BlockDynamics::new(model, &blocks));
-        on_trees(Chain::Blocks(blocks.clone())).run(sampler).unwrap().assert_passed();
-        let sampler = from_step(|model| RestrictedSw::new(model, &blocks));
-        on_trees(Chain::RestrictedSw(blocks.clone())).run(sampler).unwrap().assert_passed();
-    }
 }
 
 #[test]

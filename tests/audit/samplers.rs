@@ -1,7 +1,7 @@
 //! Plain samplers, written apart from the crate's own, in parts that a test can break.
 
 use rand::{Rng, RngExt};
-use swtree::audit::{self, Sampler};
+use swtree::audit::{self, Auditee};
 use swtree::{Coupling, Graph, Model, Potts, Spin};
 
 pub fn model(q: usize, beta: f64, edges: &[[usize; 2]], pinned: &[(usize, Spin)]) -> Model {
@@ -60,7 +60,7 @@ pub fn sw(model: &Potts, spins: &mut [Spin], rng: &mut impl Rng) {
 }
 
 /// SW at the β that `slip` makes of the right one.
-pub fn sw_with(slip: impl Fn(f64) -> f64) -> impl Sampler {
+pub fn sw_with(slip: impl Fn(f64) -> f64) -> impl Auditee {
     audit::from_fn(move |model, spins, rng| sw_at(slip(model.coupling().beta()), model, spins, rng))
 }
 

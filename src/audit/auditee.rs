@@ -22,12 +22,12 @@ pub struct Request<'a> {
 
 /// Anything that can be audited: a [`Process`](super::Process), a step wrapped by [`from_fn`] or
 /// [`from_step`], or a closure that answers whole requests.
-pub trait Sampler {
+pub trait Auditee {
     /// The last state of each run, in the order of the starts.
     fn answer(&mut self, request: &Request) -> Result<Vec<Vec<Spin>>>;
 }
 
-impl<F: FnMut(&Request) -> Result<Vec<Vec<Spin>>>> Sampler for F {
+impl<F: FnMut(&Request) -> Result<Vec<Vec<Spin>>>> Auditee for F {
     fn answer(&mut self, request: &Request) -> Result<Vec<Vec<Spin>>> {
         self(request)
     }
@@ -63,7 +63,7 @@ impl Request<'_> {
 }
 
 /// The sampler whose step is a function of a model, a state and an ordinary [`rand::Rng`].
-pub fn from_fn(mut step: impl FnMut(&Potts, &mut [Spin], &mut ChaCha8Rng)) -> impl Sampler {
+pub fn from_fn(mut step: impl FnMut(&Potts, &mut [Spin], &mut ChaCha8Rng)) -> impl Auditee {
     move |request: &Request| {
         let mut rng = request.rng();
         Ok(request.run(|spins| step(request.model, spins, &mut rng)))
@@ -71,7 +71,7 @@ pub fn from_fn(mut step: impl FnMut(&Potts, &mut [Spin], &mut ChaCha8Rng)) -> im
 }
 
 /// The sampler that runs the [`Step`] which `build` makes for each model.
-pub fn from_step<C: Step<State = Vec<Spin>>>(mut build: impl FnMut(Potts) -> Result<C>) -> impl Sampler {
+pub fn from_step<C: Step<State = Vec<Spin>>>(mut build: impl FnMut(Potts) -> Result<C>) -> impl Auditee {
     move |request: &Request| {
         let (chain, mut source) = (build(request.model.clone())?, Stream(request.rng()));
         Ok(request.run(|spins| chain.step(spins, &mut source)))
