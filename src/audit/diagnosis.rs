@@ -2,6 +2,8 @@
 //!
 //! The verdict is in before this runs, so its rules of thumb cannot raise a false alarm.
 
+use nalgebra::{DMatrix, DVector};
+
 use super::client::{Client, Fault, Tested};
 use super::subject::Subject;
 use super::transitions::Transitions;
@@ -92,9 +94,9 @@ fn fit(moves: &[Transitions], asked: f64) -> Option<String> {
         misfits.fold((1.0, f64::INFINITY), |best, next| if next.1 < best.1 { next } else { best })
     };
     let (all, pins) = (best(&|factor, beta| [factor * beta; 2]), best(&|factor, beta| [beta, factor * beta]));
-    // A slip is named only if no free factor beats it by more than chance would, at four standard errors.
+    // A slip is named unless a free factor beats it by five standard errors: rare moves make heavy tails.
     let named =
-        |effective: Effective| fits(moves, effective) && misfit(moves, effective) <= all.1.min(pins.1) + 16.0;
+        |effective: Effective| fits(moves, effective) && misfit(moves, effective) <= all.1.min(pins.1) + 25.0;
     let at_pins = |factor: f64| {
         format!("edges at pinned vertices behave like β = {:.2}, not {asked:.2}", factor * asked)
     };
@@ -121,27 +123,25 @@ fn fits(moves: &[Transitions], effective: Effective) -> bool {
     misfit(moves, effective) <= states + 5.0 * (2.0 * states).sqrt()
 }
 
-/// How far the moves are from keeping the law ν at the effective β: Σ (νP − ν)² over its variance.
+/// How far the moves are from keeping the law ν at the effective β: the χ² of νP − ν.
 fn misfit(moves: &[Transitions], effective: Effective) -> f64 {
     let of_model = |moves: &Transitions| {
         let (law, kernel) = (tilted(moves.subject, effective), moves.estimate());
-        let runs: Vec<_> = moves.counts.iter().map(|row| row.iter().sum::<usize>().max(1) as f64).collect();
-        let of_state = |y: usize| {
-            let (mut residual, mut variance) = (-law[y], 0.0);
-            for (x, &p) in kernel.column(y).iter().enumerate() {
-                residual += law[x] * p;
-                // One run's worth of doubt, for moves that were never seen.
-                variance += law[x] * law[x] * (p * (1.0 - p) + 1.0 / runs[x]) / runs[x];
-            }
-            residual * residual / variance
-        };
-        (0..law.len()).map(of_state).sum::<f64>()
+        let runs = DVector::from_fn(law.len(), |x, _| moves.counts[x].iter().sum::<usize>().max(1) as f64);
+        // Each row of P is an independent multinomial, and enters with the weight ν(x).
+        let weights = law.component_mul(&law).component_div(&runs);
+        let weighed = DMatrix::from_fn(law.len(), law.len(), |y, x| weights[x] * kernel[(x, y)]);
+        // One run's worth of doubt in each entry, for moves that were never seen.
+        let variances = weighed.column_sum().add_scalar(weights.component_div(&runs).sum());
+        let covariance = DMatrix::from_diagonal(&variances) - weighed * &kernel;
+        let residual = kernel.tr_mul(&law) - law;
+        covariance.cholesky().map_or(f64::INFINITY, |factor| factor.solve(&residual).dot(&residual))
     };
     moves.iter().map(of_model).sum()
 }
 
 /// The Gibbs law at the effective β, which may be negative.
-fn tilted(subject: &Subject, effective: Effective) -> Vec<f64> {
+fn tilted(subject: &Subject, effective: Effective) -> DVector<f64> {
     let (model, graph) = (&subject.potts, subject.potts.graph());
     let betas = effective(model.coupling().beta());
     let energy = |index: usize| -> f64 {
@@ -149,8 +149,7 @@ fn tilted(subject: &Subject, effective: Effective) -> Vec<f64> {
         let cut = graph.edges().iter().filter(|&&[a, b]| spins[a] != spins[b]);
         cut.map(|ends| betas[usize::from(ends.iter().any(|&u| graph.pin(u).is_some()))]).sum()
     };
-    let energies: Vec<_> = (0..subject.law.len()).map(energy).collect();
-    let least = energies.iter().copied().fold(f64::INFINITY, f64::min);
-    let z: f64 = energies.iter().map(|energy| (least - energy).exp()).sum();
-    energies.iter().map(|energy| (least - energy).exp() / z).collect()
+    let energies = DVector::from_fn(subject.law.len(), |index, _| energy(index));
+    let weights = (-&energies).add_scalar(energies.min()).map(f64::exp);
+    weights.unscale(weights.sum())
 }

@@ -62,7 +62,7 @@ pub(super) fn test(client: &mut Client, subject: &Subject, budget: usize, alpha:
                 let keys = |states: &[Vec<Spin>]| states.iter().map(|end| key(subject, kind, end)).collect();
                 tally(signs, &[keys(&first), keys(&second)]);
                 if let Some(lag) = signs.iter().position(|signs| alpha.rejects(signs.ln_tail())) {
-                    return Err(fault(subject, steps, MATCHES[kind], lag, &signs[lag]).into());
+                    return Err(fault(subject, steps, MATCHES[kind], lag, signs).into());
                 }
             }
         }
@@ -91,15 +91,19 @@ fn tally(signs: &mut [Signs], [first, second]: &[Vec<u64>; 2]) {
     }
 }
 
-fn fault(subject: &Subject, steps: usize, matching: &str, lag: usize, signs: &Signs) -> Fault {
-    let (pairs, hint) = match lag {
-        0 => ("runs at the same place in two requests".into(), "the request's seed is not used"),
-        1 => {
-            ("neighbouring runs of a request".into(), "runs share random numbers, or one leaks into the next")
-        }
-        _ => (format!("runs {lag} apart in a request"), "threads or blocks of runs share one random stream"),
+fn fault(subject: &Subject, steps: usize, matching: &str, lag: usize, signs: &[Signs]) -> Fault {
+    let pairs = match lag {
+        0 => "runs at the same place in two requests".into(),
+        1 => "neighbouring runs of a request".into(),
+        _ => format!("runs {lag} apart in a request"),
     };
-    let Signs { triples, suspect, control, .. } = signs;
+    let hint = match lag {
+        0 => "the request's seed is not used",
+        // A dependence between all runs may be seen first at any lag.
+        _ if signs[1].ln_tail() < -5.0 => "runs share random numbers, or one leaks into the next",
+        _ => "threads or blocks of runs share one random stream",
+    };
+    let Signs { triples, suspect, control, .. } = signs[lag];
     let start = show(&subject.potts.state(0));
     let expected = format!("{} from {start}, {pairs} end {matching} as often as any others", count(steps));
     let seen = format!("{suspect} of {triples} such pairs did, against {control} of {triples} others");

@@ -52,14 +52,15 @@ impl Statistic {
     }
 
     /// The most that it can change, and the unit in which models are pooled. In units of β, a relative
-    /// error ε in β gives the agreeing edges a [drift](Wealth::drift) of ε/2 on every model.
+    /// error ε in β gives the agreeing edges a [drift](Wealth::drift) of ε/2 on every model. Spins count for
+    /// less in a cold model, whose large clusters add noise.
     fn bound_and_unit(self, model: &Potts, pin_edges: usize) -> (usize, f64) {
-        let (free, beta) = (model.graph().free().len(), model.coupling().beta());
+        let (free, beta, w) = (model.graph().free().len(), model.coupling().beta(), model.coupling().w());
         match self {
             Agreeing => (model.graph().edges().len(), beta),
             AgreeingWithPins => (pin_edges, beta),
-            Zeros | Commonest => (free, 1.0),
-            Sum => (free * (model.q() - 1), 1.0 / model.q() as f64),
+            Zeros | Commonest => (free, w),
+            Sum => (free * (model.q() - 1), w / model.q() as f64),
         }
     }
 }

@@ -148,11 +148,15 @@ fn bonds_are_not_cleared_between_steps() {
 
 #[test]
 fn spins_are_drawn_with_modulo_bias() {
-    let sampler = from_fn(|model, spins, rng| {
-        let cluster = percolate(model, spins, model.coupling().p(), rng);
-        recolour(model, spins, &cluster, |_, _| usize::from(rng.random::<u8>()) % model.q());
-    });
-    caught(Stationarity, "byte % q", sampler);
+    let sampler = || {
+        from_fn(|model, spins, rng| {
+            let cluster = percolate(model, spins, model.coupling().p(), rng);
+            recolour(model, spins, &cluster, |_, _| usize::from(rng.random::<u8>()) % model.q());
+        })
+    };
+    caught(Stationarity, "byte % q", sampler());
+    // At q = 3 the bias is 86 against 85.
+    caught_in(Audit { q: vec![3], ..Audit::default() }, Stationarity, "", sampler());
 }
 
 #[test]
