@@ -13,6 +13,7 @@ mod progress;
 mod random;
 mod recursion;
 mod sampler;
+mod stats;
 
 pub use chain::{BlockDynamics, Chain, ClusterSw, EdgeRule, RestrictedSw, SingleEdge, Step, SwendsenWang};
 pub use error::{Error, Result};
@@ -26,3 +27,4 @@ pub use numeric::{Constant, Interval, Natural, Rational, Weight, Wide, ratio};
 pub use progress::on_progress;
 pub use random::{Branches, Seed, Source, Stream, outcomes};
 pub use sampler::{Observation, Sampler, Start};
+pub use stats::Alpha;
