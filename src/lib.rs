@@ -2,6 +2,7 @@
 
 #![warn(missing_docs)]
 
+mod analysis;
 mod chain;
 mod error;
 mod evidence;
@@ -15,6 +16,10 @@ mod recursion;
 mod sampler;
 mod stats;
 
+pub use analysis::{
+    Crossings, Embedding, Gap, Method, Proof, SlowBoundary, Solution, SpatialMixing, Statistics, Thresholds,
+    covariance, estimate_gap, gap, mean, mixing_time, solve, spatial_mixing,
+};
 pub use chain::{BlockDynamics, Chain, ClusterSw, EdgeRule, RestrictedSw, SingleEdge, Step, SwendsenWang};
 pub use error::{Error, Result};
 pub use evidence::Evidence;
@@ -26,5 +31,6 @@ pub use model::{
 pub use numeric::{Constant, Interval, Natural, Rational, Weight, Wide, ratio};
 pub use progress::on_progress;
 pub use random::{Branches, Seed, Source, Stream, outcomes};
+pub use recursion::{Count, Observable};
 pub use sampler::{Observation, Sampler, Start};
 pub use stats::Alpha;

@@ -20,6 +20,10 @@ pub const RECURSION_BOUNDARY: usize = 1 << 27;
 pub const DENSE_STATES: usize = 4096;
 /// States of a law that is listed in full.
 pub const LISTED_STATES: usize = 1 << 20;
+/// Lags of an autocorrelation.
+pub const LAGS: usize = 1000;
+/// Vertices of a complete graph whose bottleneck is certified.
+pub const COMPLETE_GRAPH: usize = 512;
 /// ℓ, the depth of a block.
 pub const ELL: usize = 1024;
 /// Bytes of a model file or a baseline.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Kernel;
 use crate::error::ensure;
 use crate::model::{Potts, Spin};
-use crate::numeric::{Interval, Rational, Symmetric, Weight, Wide, sum};
+use crate::numeric::{Contraction, Interval, Rational, Symmetric, Weight, Wide, sum};
 use crate::{Result, limits};
 
 /// The exact joint law of a pair (X, Y). Every value of each has a positive chance.
@@ -89,6 +89,21 @@ impl Joint {
                 *entry = sum(ahead.iter().zip(back).map(|(ahead, back)| ahead * back));
             }
         })
+    }
+
+    /// The largest share of Ent g(Y) that a search, also from `hints`, finds E[g(Y) | X] to keep; and that g.
+    pub(crate) fn entropy_kept(&self, hints: Vec<Vec<f64>>) -> (f64, Vec<f64>) {
+        let flipped = self.transposed();
+        let law = flipped.marginal();
+        let given = |(row, total): (&Vec<Rational>, &Rational)| {
+            row.iter().map(|x| (x / total).to_f64().value()).enumerate().collect()
+        };
+        let channel = flipped.mass.iter().zip(&law).map(given).collect();
+        let (found, g) =
+            Contraction::new(law.iter().map(|mass| mass.to_f64().value()).collect(), vec![channel])
+                .search(hints);
+        // The limit g → 1 is a candidate too.
+        (found.max(flipped.gvm().lower().to_f64()), g)
     }
 
     /// Encloses the ε of GVM: the least number with Var(E[g(Y) | X]) ≤ ε·Var g(Y) for all g.

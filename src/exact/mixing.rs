@@ -29,17 +29,18 @@ impl MixingTime {
         self.upper.as_ref().filter(|upper| **upper == self.lower)
     }
 
-    /// Raises the lower bound, if `lower` is better.
-    pub(crate) fn at_least(&mut self, lower: Natural, evidence: Evidence) {
-        if lower > self.lower {
-            (self.lower, self.evidence) = (lower, self.evidence.min(evidence));
+    /// Takes whichever bounds of `other` are better, and with them its evidence.
+    pub(crate) fn combine(&mut self, other: Self) {
+        let raises = other.lower > self.lower;
+        let lowers = other.upper.is_some() && (self.upper.is_none() || other.upper < self.upper);
+        if raises || lowers {
+            self.evidence = self.evidence.min(other.evidence);
         }
-    }
-
-    /// Lowers the upper bound, if `upper` is better.
-    pub(crate) fn at_most(&mut self, upper: Natural, evidence: Evidence) {
-        if self.upper.as_ref().is_none_or(|known| upper < *known) {
-            (self.upper, self.evidence) = (Some(upper), self.evidence.min(evidence));
+        if raises {
+            self.lower = other.lower;
+        }
+        if lowers {
+            self.upper = other.upper;
         }
     }
 }
@@ -220,9 +221,7 @@ pub(crate) fn mixing_time(
             bits,
             law: &law,
         };
-        let found = bisect(first.trimmed(), doublings);
-        known.at_least(found.lower, found.evidence);
-        found.upper.into_iter().for_each(|upper| known.at_most(upper, found.evidence));
+        known.combine(bisect(first.trimmed(), doublings));
     }
     Ok(known)
 }

@@ -168,6 +168,11 @@ impl CompleteTree {
         }
     }
 
+    /// Whether the boundary is `mono` or `free`, so that the vertices of a level are all alike.
+    pub(crate) fn is_even(&self) -> bool {
+        matches!(self.boundary, Boundary::Mono | Boundary::Free)
+    }
+
     /// Whether the boundary joins vertices, which makes cycles.
     pub fn is_wired(&self) -> bool {
         matches!(self.boundary, Boundary::Wired | Boundary::Wiring(_))

@@ -69,7 +69,8 @@ fn moments_and_generating_functions_of_a_run() {
         let (states, kernel): (Vec<_>, _) =
             (potts.states()?.collect(), Kernel::<Rational>::of_chain(model, &Chain::Sw)?);
         let start = start.map(|start| start % states.len());
-        let first: Vec<Rational> = start.map_or(potts.law()?, |start| Kernel::idle(states.len()).row(start).to_vec());
+        let first: Vec<Rational> =
+            start.map_or(potts.law()?, |start| Kernel::idle(states.len()).row(start).to_vec());
         let power = (0..*steps).fold(Kernel::idle(states.len()), |power, _| power.then(&kernel));
         let runs: Vec<_> = (power.pairs().map(|(x, y)| {
             let value = |which: &Count, z: usize| count(*which, &potts, &states[x], &states[z]);

@@ -1,0 +1,151 @@
+//! Gaps at any height: from below by running the paper's proof with numbers, from above by test functions.
+
+use super::tiles::{least_tile_gap, tile_floor};
+use super::{Gap, Method, as_spin_tree};
+use crate::chain::Chain;
+use crate::error::within_reach;
+use crate::model::{Blocks, Model};
+use crate::numeric::{Interval, Weight, Wide};
+use crate::recursion::{Classes, Count, gap_from_above, variance, variance_mixing};
+use crate::{Error, Evidence, Result};
+
+/// Depths of tile to try. Only paths get near it.
+const DEEPEST: usize = 64;
+
+/// The numbers behind gap(SW) ≥ γδ/(2(ℓ+1)), where δ = 1 − 2(ℓ+1)·VM(ℓ).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Proof {
+    /// The depth of the tiles.
+    pub ell: usize,
+    /// An upper bound on VM(ℓ).
+    pub vm: Wide,
+    /// A lower bound on the gap of SW on a tile, whatever its neighbours' spins.
+    pub gamma: Wide,
+}
+
+/// A lower bound on δ = 1 − 2(ℓ+1)·VM(ℓ), if that is surely positive.
+pub(crate) fn delta(vm: Wide, ell: usize) -> Option<Interval> {
+    let delta = Interval::one() - Interval::whole(2 * (ell + 1)) * Interval::from(vm);
+    (delta.lower() > Wide::ZERO).then_some(delta.lower().into())
+}
+
+impl Proof {
+    /// The lower bound on the gap.
+    pub fn bound(&self) -> Wide {
+        let bound = |delta| Interval::from(self.gamma) * delta / Interval::whole(2 * (self.ell + 1));
+        delta(self.vm, self.ell).map_or(Wide::ZERO, |delta| bound(delta).lower())
+    }
+}
+
+/// An upper bound on VM(ℓ), if in reach. Up to ℓ = 3 it is worth waiting for.
+fn vm_from_above(classes: &Classes, ell: usize) -> Result<Option<Wide>> {
+    let seconds = if ell <= 3 { 40.0 } else { 2.0 / ell as f64 };
+    Ok(within_reach(variance_mixing(classes, ell, seconds))?.map(|vm| vm.upper()))
+}
+
+/// The proof at the best ℓ in reach, or why there is none.
+pub(crate) fn sw_from_below(classes: &Classes) -> Result<Result<Proof, String>> {
+    let mut best: Option<Proof> = None;
+    let mut why_not = "VM(1) is out of reach".to_string();
+    for ell in 1..=DEEPEST.min(classes.height() + 1) {
+        // Deeper tiles are slower tiles, so the search ends when even δ = 1 could not win.
+        let hope = |best: Proof| tile_floor(classes, ell).unwrap_or(best.gamma) / Wide::whole(2 * (ell + 1));
+        if best.is_some_and(|best| hope(best) <= best.bound()) {
+            break;
+        }
+        let Some(vm) = vm_from_above(classes, ell)? else { break };
+        why_not = format!("no ℓ in reach has 2(ℓ+1)·VM(ℓ) < 1; the last is VM({ell}) = {vm:.4}");
+        if delta(vm, ell).is_some() {
+            let proof = Proof { ell, vm, gamma: least_tile_gap(classes, ell)? };
+            best = best.filter(|best| best.bound() >= proof.bound()).or(Some(proof));
+        }
+    }
+    Ok(best.ok_or(why_not))
+}
+
+/// A bracket, and a note for each side that says nothing.
+#[derive(Default)]
+struct Sides {
+    lower: Wide,
+    upper: Wide,
+    proof: Option<Proof>,
+    notes: Vec<String>,
+}
+
+fn sw(classes: &Classes) -> Result<Sides> {
+    let (below, above) = rayon::join(|| sw_from_below(classes), || gap_from_above(classes));
+    let mut sides = Sides { upper: Wide::ONE, ..Sides::default() };
+    match below? {
+        Ok(proof) => (sides.lower, sides.proof) = (proof.bound(), Some(proof)),
+        Err(why) => sides.notes.push(format!("the lower bound is 0 because {why}")),
+    }
+    match above {
+        Err(Error::TooLarge(why)) => sides.notes.push(format!("the upper bound is 1 because {why}")),
+        upper => sides.upper = upper?,
+    }
+    Ok(sides)
+}
+
+fn blocks(model: &Model, classes: &Classes, blocks: &Blocks, restricted: bool) -> Result<Sides> {
+    let ell =
+        blocks.ell().ok_or_else(|| Error::Unsupported("there are no bounds for listed blocks".into()))?;
+    // A function of the root's spin moves only when one of the root's blocks is picked.
+    let (count, at_root) = match blocks {
+        Blocks::Sites | Blocks::Subtrees(_) => (Interval::from(&model.free_vertices()), 1),
+        _ => (Interval::whole(ell + 1), ell),
+    };
+    let mut sides =
+        Sides { upper: (Interval::whole(at_root) / count).upper().min(Wide::ONE), ..Sides::default() };
+    if *blocks == Blocks::Sites {
+        // A step changes the count of spin 0 by at most 1, so its Dirichlet form is at most 1/4.
+        let spread = within_reach(variance(classes, &[Count::Spin0.at(0)]))?;
+        let bound = spread.map(|spread| Interval::from(0.25) / spread[0]).filter(Interval::is_finite);
+        sides.upper = bound.map_or(sides.upper, |bound| bound.upper().min(sides.upper));
+    }
+    match vm_from_above(classes, ell)?.map(|vm| (vm, delta(vm, ell))) {
+        Some((_, Some(delta))) => {
+            let gamma = if restricted { least_tile_gap(classes, ell)? } else { Wide::ONE };
+            sides.lower = (Interval::from(gamma) * delta / count / Interval::whole(2)).lower();
+        }
+        Some((vm, None)) => sides.notes.push(format!(
+            "the lower bound is 0 because VM({ell}) = {vm:.4} is not below 1/{}",
+            2 * (ell + 1)
+        )),
+        None => sides.notes.push(format!("the lower bound is 0 because VM({ell}) is out of reach")),
+    }
+    Ok(sides)
+}
+
+/// Ullrich's comparison from below, and from above a function of one edge.
+fn single_edge(model: &Model, classes: &Classes) -> Result<Sides> {
+    let m = Interval::from(&model.edges());
+    let mut sides = Sides { upper: (Interval::one() / m).upper().min(Wide::ONE), ..Sides::default() };
+    match sw_from_below(classes)? {
+        Ok(_) if m.upper() < Wide::from(3.0) => {
+            sides.notes.push("the lower bound is 0 because it needs 3 edges".into())
+        }
+        Ok(proof) => {
+            sides.lower = (Interval::from(proof.bound()) / (Interval::whole(8) * m * m.ln())).lower()
+        }
+        Err(why) => sides.notes.push(format!("the lower bound is 0 because {why}")),
+    }
+    Ok(sides)
+}
+
+pub(super) fn bracket(model: &Model, chain: &Chain) -> Result<Gap> {
+    let refusal =
+        || Error::Unsupported("bounds need a whole q and a tree that is pinned, free or wholly wired".into());
+    let tree = as_spin_tree(model).ok_or_else(refusal)?;
+    let sides = match chain {
+        Chain::Sw | Chain::ClusterSw => sw(&Classes::new(&tree)?)?,
+        Chain::SingleEdge(_) => single_edge(&tree, &Classes::new(&tree)?)?,
+        Chain::Blocks(family) => blocks(model, &Classes::new(model)?, family, false)?,
+        Chain::RestrictedSw(family) => blocks(model, &Classes::new(model)?, family, true)?,
+    };
+    Ok(Gap {
+        bounds: Some(Interval::new(sides.lower, sides.upper)),
+        proof: sides.proof,
+        note: (!sides.notes.is_empty()).then(|| sides.notes.join("; ")),
+        ..Gap::new(Method::Bounds, Evidence::Certified)
+    })
+}

@@ -1,0 +1,199 @@
+//! The spectral gap, by the strongest method in reach.
+
+mod bracket;
+mod estimate;
+mod tiles;
+
+use std::fmt;
+use std::str::FromStr;
+
+pub use bracket::Proof;
+pub(crate) use bracket::{delta, sw_from_below};
+pub use estimate::estimate_gap;
+pub(crate) use tiles::least_tile_gap;
+
+use super::as_spin_tree;
+use crate::chain::Chain;
+use crate::error::{ensure, excerpt, within_reach};
+use crate::exact::{gap_of, operator::Plan};
+use crate::model::Model;
+use crate::numeric::{Interval, Rational, Wide};
+use crate::random::Seed;
+use crate::{Error, Evidence, Result};
+
+/// A way to find a gap.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Method {
+    /// The strongest that answers in about a minute, judged by the model's size.
+    #[default]
+    Auto,
+    /// An enclosure from the dense kernel.
+    Certified,
+    /// 1 − p(1 − 1/q), for SW on a free tree.
+    Formula,
+    /// Lanczos iteration without the matrix.
+    Lanczos,
+    /// A rigorous bracket on a tree of any height.
+    Bounds,
+    /// The variational bound, from samples.
+    Estimate,
+}
+
+impl Method {
+    const NAMES: [(Self, &str); 6] = [
+        (Self::Auto, "auto"),
+        (Self::Certified, "certified"),
+        (Self::Formula, "formula"),
+        (Self::Lanczos, "lanczos"),
+        (Self::Bounds, "bounds"),
+        (Self::Estimate, "estimate"),
+    ];
+}
+
+impl FromStr for Method {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let found = Self::NAMES.iter().find(|method| method.1.eq_ignore_ascii_case(text.trim()));
+        let names = Self::NAMES.map(|method| method.1).join(", ");
+        found
+            .map(|method| method.0)
+            .ok_or_else(|| Error::Invalid(format!("unknown method {:?}; use {names}", excerpt(text))))
+    }
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(Self::NAMES.iter().find(|method| method.0 == *self).map_or("", |method| method.1))
+    }
+}
+
+/// What is known of a gap, 1 − max(|λ₂|, |λ_min|).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Gap {
+    /// The gap, or its estimate. `None` if it is only bounded.
+    pub value: Option<Wide>,
+    /// Rigorous bounds.
+    pub bounds: Option<Interval>,
+    /// What stands behind the result.
+    pub evidence: Evidence,
+    /// The method that ran; never [`Method::Auto`].
+    pub method: Method,
+    /// For Lanczos, how far the eigenvalue found can be from a true one.
+    pub residual: Option<f64>,
+    /// For an estimate, a 95% interval for the variational bound, which lies above the gap.
+    pub interval: Option<[f64; 2]>,
+    /// For a bracket, the numbers that the paper's proof ran on.
+    pub proof: Option<Proof>,
+    /// Why a bound is trivial, or what the value does not say.
+    pub note: Option<String>,
+}
+
+impl Gap {
+    fn new(method: Method, evidence: Evidence) -> Self {
+        Self {
+            value: None,
+            bounds: None,
+            evidence,
+            method,
+            residual: None,
+            interval: None,
+            proof: None,
+            note: None,
+        }
+    }
+}
+
+fn is_sw(chain: &Chain) -> bool {
+    matches!(chain, Chain::Sw | Chain::ClusterSw)
+}
+
+fn certified(model: &Model, chain: &Chain) -> Result<Gap> {
+    // SW on spins and on edges share their gap, so the smaller state space serves.
+    let mut equals = vec![(model.clone(), chain.clone())];
+    if is_sw(chain) {
+        equals.extend(as_spin_tree(model).map(|tree| (tree, Chain::Sw)));
+        equals.extend([Chain::Sw, Chain::ClusterSw].map(|other| (model.clone(), other)));
+    }
+    let size = |(model, chain): &&(Model, Chain)| {
+        let states = chain.state_count(model).filter(|&states| states <= crate::limits::DENSE_STATES);
+        states.filter(|_| chain.check(model).is_ok()).unwrap_or(usize::MAX)
+    };
+    let (model, chain) = equals.iter().min_by_key(size).unwrap_or(&equals[0]);
+    let bounds = gap_of(model, chain)?;
+    Ok(Gap {
+        value: Some(bounds.midpoint()),
+        bounds: Some(bounds),
+        ..Gap::new(Method::Certified, Evidence::Certified)
+    })
+}
+
+fn formula(model: &Model, chain: &Chain) -> Result<Gap> {
+    let applies = is_sw(chain) && model.height() > Some(0) && !model.has_pins();
+    ensure!(applies, Unsupported, "the formula is for sw and rc-sw on a free tree with an edge");
+    let gap = model.coupling().w::<Rational>() + model.coupling().p::<Rational>() / model.q();
+    Ok(Gap {
+        value: Some(Wide::from(&gap)),
+        bounds: Some(Interval::from(&gap)),
+        ..Gap::new(Method::Formula, Evidence::Exact)
+    })
+}
+
+fn lanczos(plan: &Plan, seed: u64) -> Result<Gap> {
+    let found = plan.gap(Seed::new(seed))?;
+    Ok(Gap {
+        value: Some(found.gap.into()),
+        residual: Some(found.residual),
+        ..Gap::new(Method::Lanczos, Evidence::Numerical)
+    })
+}
+
+/// The strongest rigorous answer, if there is one in reach.
+pub(super) fn rigorous(model: &Model, chain: &Chain) -> Result<Option<Gap>> {
+    match within_reach(certified(model, chain))?.or_else(|| formula(model, chain).ok()) {
+        None if as_spin_tree(model).is_some() => within_reach(bracket::bracket(model, chain)),
+        found => Ok(found),
+    }
+}
+
+fn auto(model: &Model, chain: &Chain, seed: u64) -> Result<Gap> {
+    if let Some(gap) = within_reach(certified(model, chain))?.or_else(|| formula(model, chain).ok()) {
+        return Ok(gap);
+    }
+    let iterated = Plan::new(model, chain).and_then(|plan| {
+        let seconds = plan.seconds();
+        ensure!(
+            seconds <= 60.0,
+            TooLarge,
+            "this takes about {seconds:.0} s; ask for it with --method lanczos"
+        );
+        lanczos(&plan, seed)
+    });
+    match iterated {
+        Err(Error::TooLarge(_)) if as_spin_tree(model).is_some() => bracket::bracket(model, chain),
+        answer => answer,
+    }
+}
+
+/// The gap of `chain` on `model`. Only Lanczos and estimates use the seed.
+///
+/// ```
+/// use swtree::{Boundary, Chain, Method, Model, gap};
+///
+/// let tall = Model::tree(2, 20, 2, 1.2, Boundary::Mono)?;
+/// let bounds = gap(&tall, &Chain::Sw, Method::Auto, 0)?.bounds.unwrap();
+/// assert!(bounds.lower().to_f64() > 0.009 && bounds.upper().to_f64() < 0.3886);
+/// # Ok::<(), swtree::Error>(())
+/// ```
+pub fn gap(model: &Model, chain: &Chain, method: Method, seed: u64) -> Result<Gap> {
+    chain.check(model)?;
+    match method {
+        Method::Auto => auto(model, chain, seed),
+        Method::Certified => certified(model, chain),
+        Method::Formula => formula(model, chain),
+        Method::Lanczos => lanczos(&Plan::new(model, chain)?, seed),
+        Method::Bounds => bracket::bracket(model, chain),
+        Method::Estimate => estimate_gap(model, chain, None, seed),
+    }
+}

@@ -1,0 +1,130 @@
+//! Mixing times: exact where the kernel fits, and otherwise every bound that applies.
+
+mod free;
+mod statistic;
+
+pub(crate) use free::free_tree_bracket;
+use rayon::prelude::*;
+pub(crate) use statistic::{SampledRun, settling_time, told_apart};
+
+use super::{as_spin_tree, gap};
+use crate::chain::Chain;
+use crate::error::{ensure, within_reach};
+use crate::exact::{self, Kernel, MixingTime, law_of};
+use crate::model::{Boundary, Model};
+use crate::numeric::{Interval, Natural, Rational, Weight, Wide};
+use crate::random::Seed;
+use crate::sampler::coupling_time;
+use crate::stats::{Alpha, binomial};
+use crate::{Evidence, Result, progress};
+
+/// The least whole number that is at least `bound`, or 0.
+fn ceiling(bound: Wide) -> Natural {
+    bound.to_rational().ceil().try_into().unwrap_or_default()
+}
+
+/// An upper bound on ln(1/μ_min) that needs only the model's size.
+pub(crate) fn ln_inverse_least_mass(model: &Model, chain: &Chain) -> Interval {
+    let (q, coupling) = (Interval::from(model.q()), model.coupling());
+    let (p, w, m) = (coupling.p::<Interval>(), coupling.w::<Interval>(), Interval::from(&model.edges()));
+    match chain.moves_edges() {
+        // Given all the others, an edge takes either state with at least this chance.
+        true => -(p.min(w).min(p.min(q * w) / (p + q * w))).ln() * m,
+        false => Interval::from(&model.free_vertices()) * q.ln() - w.ln() * m,
+    }
+}
+
+/// (1/gap − 1) ln 2 ≤ mixing time ≤ ⌈ln(4/μ_min)/gap⌉, given an upper bound on ln(1/μ_min).
+pub(crate) fn gap_bracket(gap: Interval, ln_inverse_least_mass: Interval) -> MixingTime {
+    let (one, ln_2) = (Interval::one(), Interval::whole(2).ln());
+    let upper = (ln_inverse_least_mass + ln_2 + ln_2) / Interval::from(gap.lower());
+    MixingTime {
+        lower: ceiling(((one / Interval::from(gap.upper()) - one) * ln_2).lower()),
+        upper: upper.is_finite().then(|| ceiling(upper.upper())),
+        evidence: Evidence::Certified,
+    }
+}
+
+/// A time by which the empty and full starts of the heat bath have met with chance 3/4, if one is found
+/// within `cap` steps. It is wrong with chance at most `alpha`. `meeting` runs one coupling.
+pub(crate) fn coupling_bound(
+    meeting: impl Fn(Seed) -> Result<Option<u64>> + Sync,
+    seed: Seed,
+    alpha: Alpha,
+) -> Result<Option<u64>> {
+    const RUNS: usize = 128;
+    // One run first, so that a coupling that never meets costs only that one.
+    if meeting(seed.named("trial"))?.is_none() {
+        return Ok(None);
+    }
+    let run = |index: usize| {
+        progress::report(|| format!("coupling the empty and full starts, {RUNS} times"));
+        Ok(meeting(seed.child(index as u64))?.unwrap_or(u64::MAX))
+    };
+    let mut times: Vec<_> = (0..RUNS).into_par_iter().map(run).collect::<Result<_>>()?;
+    times.sort_unstable();
+    // That many runs would hardly all have met before the true 3/4 quantile.
+    let rank = (1..=RUNS).find(|&rank| alpha.rejects(binomial::ln_upper_tail(RUNS, 0.75, rank)));
+    Ok(rank.map(|rank| times[rank - 1]).filter(|&time| time < u64::MAX))
+}
+
+/// The bounds for SW on the spins of a tree that do not come from its gap.
+fn sw_on_tree(tree: &Model, seed: Seed) -> Result<MixingTime> {
+    if !tree.has_pins() {
+        let theta =
+            tree.coupling().p::<Interval>() * (Interval::one() - Interval::one() / Interval::from(tree.q()));
+        return Ok(free_tree_bracket(tree, theta));
+    }
+    let (lower, evidence) = statistic::lower_bound(tree, seed)?;
+    Ok(MixingTime { lower: lower.into(), upper: None, evidence })
+}
+
+/// The mixing time of `chain` on `model`, or bounds on it. Only sampled bounds use the seed, and they
+/// are wrong with chance at most 1e-6.
+pub fn mixing_time(model: &Model, chain: &Chain, seed: u64) -> Result<MixingTime> {
+    chain.check(model)?;
+    let mut known = MixingTime { lower: Natural::ZERO, upper: None, evidence: Evidence::Certified };
+    if let Some(kernel) = within_reach(Kernel::of_chain(model, chain))? {
+        let exactly = || Ok((Kernel::of_chain(model, chain)?, law_of(model, chain)?));
+        known = exact::mixing_time(&kernel, &law_of(model, chain)?, exactly)?;
+        if known.steps().is_some() {
+            return Ok(known);
+        }
+    }
+    if let Some(bounds) = gap::rigorous(model, chain)?.and_then(|gap| gap.bounds) {
+        known.combine(gap_bracket(bounds, ln_inverse_least_mass(model, chain)));
+    }
+    let (seed, tree) = (Seed::new(seed), as_spin_tree(model));
+    if let Some(tree) = tree.as_ref().filter(|_| matches!(chain, Chain::Sw | Chain::ClusterSw)) {
+        // SW on edges is half a step from SW on spins, so their mixing times are within 1; and the spins
+        // of a wired tree are half a step from its edges.
+        let apart = Natural::from(if chain.moves_edges() { 1u8 } else { 2 * u8::from(tree != model) });
+        if let Some(MixingTime { lower, upper, evidence }) = within_reach(sw_on_tree(tree, seed))? {
+            let lower = lower.max(apart.clone()) - &apart;
+            known.combine(MixingTime { lower, upper: upper.map(|upper| upper + apart), evidence });
+        }
+    }
+    if *chain == Chain::HEAT_BATH && *model.q() >= Rational::ONE {
+        let m = Interval::from(&model.edges()).upper().to_f64();
+        let on_tree = model
+            .complete_tree()
+            .is_some_and(|tree| matches!(tree.boundary(), Boundary::Wired | Boundary::Mono));
+        let cap = if on_tree { 2e7 } else { 1e8 / m };
+        // Every edge must be touched, which takes m ln m steps.
+        if m * m.ln() < cap {
+            let bound = coupling_bound(|seed| coupling_time(model, seed, cap as u64), seed, Alpha::RUN)?;
+            known.combine(MixingTime {
+                lower: Natural::ZERO,
+                upper: bound.map(Natural::from),
+                evidence: Evidence::Statistical,
+            });
+        }
+    }
+    let states = chain.describe_states(model);
+    ensure!(
+        known.upper.is_some() || !known.lower.is_zero() || tree.is_some(),
+        TooLarge,
+        "{chain} has {states} states here, too many for a dense kernel, and no bound applies to this graph"
+    );
+    Ok(known)
+}

@@ -1,0 +1,34 @@
+//! The questions that users ask, and the choice of method for each.
+
+mod embedding;
+mod gap;
+mod mixing;
+mod solve;
+mod spatial;
+mod thresholds;
+
+pub use embedding::{Crossings, Embedding, SlowBoundary};
+pub use gap::{Gap, Method, Proof, estimate_gap, gap};
+pub(crate) use gap::{delta, least_tile_gap, sw_from_below};
+pub use mixing::mixing_time;
+pub(crate) use mixing::{
+    SampledRun, coupling_bound, free_tree_bracket, gap_bracket, ln_inverse_least_mass, settling_time,
+    told_apart,
+};
+pub use solve::{Solution, Statistics, covariance, mean, solve};
+pub use spatial::{SpatialMixing, spatial_mixing};
+pub use thresholds::Thresholds;
+
+use crate::model::{Boundary, CompleteTree, Model};
+
+/// The Potts model on a tree whose SW has the same non-zero spectrum as SW on `model`, on spins or on
+/// edges. Only a wired tree changes: its one class is pinned.
+fn as_spin_tree(model: &Model) -> Option<Model> {
+    model.spins().ok()?;
+    match model.complete_tree().filter(|tree| *tree.boundary() == Boundary::Wired) {
+        Some(tree) => {
+            model.with_shape(CompleteTree::new(tree.arity(), tree.height(), Boundary::Mono).ok()?).ok()
+        }
+        None => model.height().map(|_| model.clone()),
+    }
+}

@@ -1,0 +1,41 @@
+//! Spatial mixing: VM, PVM, EM and parallel EM.
+
+use crate::Result;
+use crate::error::within_reach;
+use crate::exact::{Conditioned, level_joints};
+use crate::model::Model;
+use crate::numeric::{Interval, Weight, Wide};
+use crate::recursion::{Classes, entropy_mixing, variance_mixing};
+
+/// How much the spins ℓ levels down can tell of the spins above them.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SpatialMixing {
+    /// A certified enclosure of VM(ℓ), by recursion.
+    pub vm: Interval,
+    /// A certified enclosure of PVM(ℓ), from the joint law of each whole level, on small trees.
+    pub pvm: Option<Interval>,
+    /// The largest ratio that a search found for EM(ℓ). The true value is at least this.
+    pub em: Option<Wide>,
+    /// Likewise for parallel EM(ℓ), on small trees.
+    pub parallel_em: Option<Wide>,
+}
+
+/// Spatial mixing of a tree at distance `ell`. All but VM are `None` where they are out of reach.
+pub fn spatial_mixing(model: &Model, ell: usize) -> Result<SpatialMixing> {
+    let classes = Classes::new(model)?;
+    let vm = variance_mixing(&classes, ell, 100.0)?;
+    let levels = match model.spin_states().is_some_and(|states| states <= crate::limits::DENSE_STATES) {
+        true => Some(level_joints(&model.potts()?, ell)?),
+        false => (ell > classes.height()).then(Vec::new),
+    };
+    let worst = |measure: fn(&Conditioned) -> Interval| {
+        levels.as_ref().map(|levels| levels.iter().map(measure).fold(Interval::zero(), Interval::max))
+    };
+    Ok(SpatialMixing {
+        vm,
+        pvm: worst(|level| level.joint.transposed().gvm()),
+        em: within_reach(entropy_mixing(&classes, ell, 100.0))?,
+        parallel_em: worst(|level| level.joint.entropy_kept(Vec::new()).0.into()).map(|found| found.lower()),
+    })
+}
