@@ -17,7 +17,7 @@ mod sampler;
 pub use chain::{BlockDynamics, Chain, ClusterSw, EdgeRule, RestrictedSw, SingleEdge, Step, SwendsenWang};
 pub use error::{Error, Result};
 pub use evidence::Evidence;
-pub use exact::{FiniteChain, Joint, Kernel, MixingTime};
+pub use exact::{FiniteChain, Joint, Kernel, MixingTime, RitzGap};
 pub use model::{
     Blocks, Boundary, Case, CompleteTree, Coupling, Graph, Model, Models, Potts, RandomCluster, Shape, Spin,
     search,

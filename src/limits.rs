@@ -26,3 +26,7 @@ pub const ELL: usize = 1024;
 pub const FILE_BYTES: u64 = 64 << 20;
 /// Bytes of working memory that a method may plan to use.
 pub const MEMORY: usize = 4 << 30;
+/// Steps of one Lanczos run.
+pub const LANCZOS_ITERATIONS: usize = 5000;
+/// The least gap that Lanczos reports: below it, rounding could reach a relative 1e-8.
+pub const LANCZOS_GAP: f64 = 5e-7;

@@ -7,6 +7,7 @@ mod green;
 mod joint;
 mod kernel;
 mod mixing;
+pub(crate) mod operator;
 mod spatial;
 
 pub use finite::FiniteChain;
@@ -16,4 +17,5 @@ pub use joint::Joint;
 pub use kernel::Kernel;
 pub use mixing::MixingTime;
 pub(crate) use mixing::mixing_time;
+pub use operator::RitzGap;
 pub(crate) use spatial::{Conditioned, level_joints, vertex_joints};

@@ -1,0 +1,332 @@
+//! Kronecker products, one factor at a time.
+//!
+//! A *rotation* applies a matrix along the slowest axis of an array and makes that axis the fastest. After
+//! one rotation for each factor the axes are back in order, and nothing has been transposed on its own.
+
+use std::ops::Range;
+
+use pulp::{Arch, Simd, WithSimd};
+use rayon::prelude::*;
+
+/// Doubles in a cache line, and in the widest register.
+const LINE: usize = 8;
+/// Entries that stay in cache between two factors.
+const CACHED: usize = 1 << 14;
+
+/// Vectors as the columns of a matrix: entry i of vector c is `entries[i * stride + c]`.
+#[derive(Clone, Copy)]
+pub(super) struct Columns<'a> {
+    pub entries: &'a [f64],
+    pub stride: usize,
+    pub count: usize,
+}
+
+impl<'a> Columns<'a> {
+    pub fn new(entries: &'a [f64], count: usize) -> Self {
+        Self { entries, stride: count, count }
+    }
+
+    /// The entries from `row` down.
+    pub fn below(self, row: usize) -> Self {
+        Self { entries: &self.entries[row * self.stride..], ..self }
+    }
+
+    /// At most `count` of the vectors, from `first` on.
+    fn strip(self, first: usize, count: usize) -> Self {
+        Self { entries: &self.entries[first..], count: count.min(self.count - first), ..self }
+    }
+}
+
+/// Where their images go: entry i of image c, times `weight`, is added to `entries[c * stride + i]`, or
+/// replaces it.
+pub(super) struct Rows<'a> {
+    pub entries: &'a mut [f64],
+    pub stride: usize,
+    pub weight: f64,
+    pub add: bool,
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(entries: &'a mut [f64], stride: usize) -> Self {
+        Self { entries, stride, weight: 1.0, add: false }
+    }
+
+    /// The part from entry `i` of image `c` on.
+    pub fn from(&mut self, c: usize, i: usize) -> Rows<'_> {
+        Rows { entries: &mut self.entries[c * self.stride + i..], ..*self }
+    }
+
+    /// Delivers the first `len` entries of image `c`.
+    pub fn put(&mut self, c: usize, len: usize, image: impl Fn(usize) -> f64) {
+        for (i, entry) in self.entries[c * self.stride..][..len].iter_mut().enumerate() {
+            *entry = self.weight * image(i) + if self.add { *entry } else { 0.0 };
+        }
+    }
+}
+
+/// A buffer that starts on a cache line.
+#[derive(Debug, Default)]
+struct Aligned(Vec<f64>);
+
+impl Aligned {
+    fn zeros(len: usize) -> Self {
+        Self(vec![0.0; len + LINE])
+    }
+
+    fn range(&self, len: usize) -> Range<usize> {
+        let start = self.0.as_ptr().addr().wrapping_neg() / size_of::<f64>() % LINE;
+        start..start + len
+    }
+}
+
+/// Buffers that nested calls borrow and hand back, so that the hot loops never allocate.
+#[derive(Debug, Default)]
+pub(super) struct Pool(Vec<Aligned>);
+
+impl Pool {
+    /// Lends `work` a buffer of `len` stale entries.
+    pub fn lend(&mut self, len: usize, work: impl FnOnce(&mut [f64], &mut Self)) {
+        let spare = self.0.pop().filter(|buffer| buffer.0.len() >= len + LINE);
+        let mut buffer = spare.unwrap_or_else(|| Aligned::zeros(len));
+        let range = buffer.range(len);
+        work(&mut buffer.0[range], self);
+        self.0.push(buffer);
+    }
+}
+
+/// A square matrix, known by what it does.
+pub(super) trait Rotation: Sync {
+    fn states(&self) -> usize;
+
+    fn rotate(&self, x: Columns, y: Rows, pool: &mut Pool);
+}
+
+/// The number of vectors of this length to take at a time.
+fn strip_width(states: usize) -> usize {
+    (CACHED / states).next_multiple_of(LINE).max(2 * LINE)
+}
+
+/// Rotates by the Kronecker product of `factors`, depth first, on one core.
+pub(super) fn kronecker(
+    mut factors: impl Iterator<Item: Rotation> + Clone,
+    x: Columns,
+    mut y: Rows,
+    pool: &mut Pool,
+) {
+    let Some(first) = factors.next() else {
+        return (0..x.count).for_each(|c| y.put(c, 1, |_| x.entries[c]));
+    };
+    let (n, rest) = (first.states(), factors.clone().map(|factor| factor.states()).product::<usize>());
+    if rest == 1 {
+        return first.rotate(x, y, pool);
+    }
+    let width = strip_width(n * rest);
+    for start in (0..x.count).step_by(width) {
+        let x = x.strip(start, width);
+        pool.lend(rest * x.count * n, |half_done, pool| {
+            for (k, rows) in half_done.chunks_exact_mut(x.count * n).enumerate() {
+                first.rotate(Columns { stride: rest * x.stride, ..x.below(k) }, Rows::new(rows, n), pool);
+            }
+            for c in 0..x.count {
+                let columns = Columns::new(half_done, x.count * n).strip(c * n, n);
+                kronecker(factors.clone(), columns, Rows { stride: rest, ..y.from(start + c, 0) }, pool);
+            }
+        });
+    }
+}
+
+/// Applies the Kronecker product of `factors` to one long vector, breadth first, on all cores.
+pub(super) fn kronecker_in_parallel(factors: &[impl Rotation], x: &[f64], mut y: Rows, pool: &mut Pool) {
+    match factors {
+        [] => y.put(0, 1, |_| x[0]),
+        [only] => rotate_in_parallel(only, x, y),
+        [first, middle @ .., last] => pool.lend(2 * x.len(), |buffers, _| {
+            let (mut rotated, mut spare) = buffers.split_at_mut(x.len());
+            rotate_in_parallel(first, x, Rows::new(rotated, 0));
+            for factor in middle {
+                rotate_in_parallel(factor, rotated, Rows::new(spare, 0));
+                std::mem::swap(&mut rotated, &mut spare);
+            }
+            rotate_in_parallel(last, rotated, y);
+        }),
+    }
+}
+
+fn rotate_in_parallel(factor: &impl Rotation, x: &[f64], Rows { entries, weight, add, .. }: Rows) {
+    let (n, width) = (factor.states(), strip_width(factor.states()));
+    let strips = entries[..x.len()].par_chunks_mut(width * n).enumerate();
+    strips.for_each_init(Pool::default, |pool, (index, entries)| {
+        let strip = Columns::new(x, x.len() / n).strip(index * width, width);
+        factor.rotate(strip, Rows { entries, stride: n, weight, add }, pool);
+    });
+}
+
+/// A matrix, written out column by column. Each column is padded to whole cache lines.
+#[derive(Debug)]
+pub(super) struct Dense {
+    states: usize,
+    entries: Aligned,
+}
+
+impl Dense {
+    pub fn of(matrix: &impl Rotation) -> Self {
+        let (n, padded) = (matrix.states(), matrix.states().next_multiple_of(LINE));
+        let identity: Vec<_> = (0..n * n).map(|i| f64::from(i / n == i % n)).collect();
+        let mut entries = Aligned::zeros(n * padded);
+        let range = entries.range(n * padded);
+        matrix.rotate(
+            Columns::new(&identity, n),
+            Rows::new(&mut entries.0[range], padded),
+            &mut Pool::default(),
+        );
+        Self { states: n, entries }
+    }
+
+    pub fn rotate(&self, x: Columns, y: Rows) {
+        let (n, padded) = (self.states, self.states.next_multiple_of(LINE));
+        Arch::new().dispatch(Multiply { matrix: &self.entries.0[self.entries.range(n * padded)], n, x, y });
+    }
+}
+
+struct Multiply<'a> {
+    matrix: &'a [f64],
+    n: usize,
+    x: Columns<'a>,
+    y: Rows<'a>,
+}
+
+impl WithSimd for Multiply<'_> {
+    type Output = ();
+
+    /// Takes the matrix in bands of a few registers, so that a band stays in the first cache.
+    #[inline(always)]
+    fn with_simd<S: Simd>(mut self, simd: S) {
+        let (registers, mut done) = (self.n.div_ceil(S::F64_LANES), 0);
+        while done < registers {
+            done += match registers - done {
+                1 => self.band::<S, 1>(simd, done),
+                4 if S::REGISTER_COUNT >= 32 => self.band::<S, 4>(simd, done),
+                2 | 4 => self.band::<S, 2>(simd, done),
+                _ => self.band::<S, 3>(simd, done),
+            };
+        }
+    }
+}
+
+impl Multiply<'_> {
+    /// Computes `WIDE` registers of every image, from register `first` on, and returns `WIDE`.
+    #[inline(always)]
+    fn band<S: Simd, const WIDE: usize>(&mut self, simd: S, first: usize) -> usize {
+        let done =
+            if S::REGISTER_COUNT >= 32 && WIDE < 4 { self.blocks::<S, WIDE, 8>(simd, first, 0) } else { 0 };
+        let done = self.blocks::<S, WIDE, 4>(simd, first, done);
+        let done = self.blocks::<S, WIDE, 2>(simd, first, done);
+        self.blocks::<S, WIDE, 1>(simd, first, done);
+        WIDE
+    }
+
+    /// Takes `IMAGES` images at a time from number `c` on, and returns the first that is left.
+    #[inline(always)]
+    fn blocks<S: Simd, const WIDE: usize, const IMAGES: usize>(
+        &mut self,
+        simd: S,
+        first: usize,
+        mut c: usize,
+    ) -> usize {
+        let (matrix, registers) =
+            (S::as_simd_f64s(self.matrix).0, self.n.next_multiple_of(LINE) / S::F64_LANES);
+        let (zero, weight) = (simd.splat_f64s(0.0), simd.splat_f64s(self.y.weight));
+        while c + IMAGES <= self.x.count {
+            let mut sums = [[zero; WIDE]; IMAGES];
+            for k in 0..self.n {
+                let column = &matrix[k * registers + first..][..WIDE];
+                let x = &self.x.entries[k * self.x.stride + c..][..IMAGES];
+                for (sums, &x) in sums.iter_mut().zip(x) {
+                    for (sum, &entries) in sums.iter_mut().zip(column) {
+                        *sum = simd.mul_add_e_f64s(simd.splat_f64s(x), entries, *sum);
+                    }
+                }
+            }
+            // Scaling into a second array lets the compiler keep the first in registers.
+            let mut images = [[zero; WIDE]; IMAGES];
+            for (image, &sum) in images.as_flattened_mut().iter_mut().zip(sums.as_flattened()) {
+                *image = simd.mul_f64s(weight, sum);
+            }
+            for image in &images {
+                self.deliver(simd, c, first, image);
+                c += 1;
+            }
+        }
+        c
+    }
+
+    #[inline(always)]
+    fn deliver<S: Simd>(&mut self, simd: S, c: usize, first: usize, image: &[S::f64s]) {
+        let (whole, tail) = S::as_mut_simd_f64s(&mut self.y.entries[c * self.y.stride..][..self.n]);
+        for (&new, register) in image.iter().zip(first..) {
+            match (whole.get_mut(register), self.y.add) {
+                (Some(y), true) => *y = simd.add_f64s(*y, new),
+                (Some(y), false) => *y = new,
+                (None, true) => {
+                    simd.partial_store_f64s(tail, simd.add_f64s(simd.partial_load_f64s(tail), new))
+                }
+                (None, false) => simd.partial_store_f64s(tail, new),
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use nalgebra::DMatrix;
+
+    use super::*;
+
+    impl Rotation for &Dense {
+        fn states(&self) -> usize {
+            self.states
+        }
+
+        fn rotate(&self, x: Columns, y: Rows, _: &mut Pool) {
+            Dense::rotate(self, x, y);
+        }
+    }
+
+    impl Rotation for DMatrix<f64> {
+        fn states(&self) -> usize {
+            self.nrows()
+        }
+
+        fn rotate(&self, x: Columns, mut y: Rows, _: &mut Pool) {
+            let n = self.nrows();
+            (0..x.count)
+                .for_each(|c| y.put(c, n, |i| (0..n).map(|k| self[(i, k)] * x.below(k).entries[c]).sum()));
+        }
+    }
+
+    /// Small whole entries, so that every product is exact.
+    fn matrix(rows: usize, columns: usize) -> DMatrix<f64> {
+        DMatrix::from_fn(rows, columns, |i, j| ((7 * i + 3 * j * j + i * j) % 11) as f64 - 5.0)
+    }
+
+    #[test]
+    fn rotations_make_the_kronecker_product() {
+        for sizes in [&[][..], &[5], &[32], &[81], &[2, 3], &[42, 17], &[9, 2, 27], &[3, 4, 5, 6]] {
+            let matrices: Vec<_> = sizes.iter().map(|&n| matrix(n, n)).collect();
+            let product =
+                matrices.iter().fold(DMatrix::identity(1, 1), |product, next| product.kronecker(next));
+            let dense: Vec<_> = matrices.iter().map(Dense::of).collect();
+            let (n, x) = (product.nrows(), matrix(product.nrows(), 47));
+            let (rows, pool) = (x.transpose(), &mut Pool::default());
+
+            let mut y = x.clone();
+            let target = Rows { weight: 2.0, add: true, ..Rows::new(y.as_mut_slice(), n) };
+            kronecker(dense.iter(), Columns::new(rows.as_slice(), 47), target, pool);
+            assert_eq!(y, &x + 2.0 * &product * &x, "{sizes:?}");
+
+            let mut y = vec![f64::NAN; n];
+            kronecker_in_parallel(&Vec::from_iter(&dense), &x.as_slice()[..n], Rows::new(&mut y, 0), pool);
+            assert_eq!(y, (&product * x.column(0)).as_slice(), "{sizes:?}");
+        }
+    }
+}

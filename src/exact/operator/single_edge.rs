@@ -1,0 +1,70 @@
+//! The single-edge chains: the mean over the edges of a 2 × 2 kernel on each pair of sets that differ there.
+
+use rayon::prelude::*;
+
+use super::bonds::End;
+use super::edge_sets::component_counts;
+use super::{Cost, Method, second_eigenvalue};
+use crate::Result;
+use crate::chain::EdgeRule;
+use crate::model::RandomCluster;
+use crate::numeric::{Lanczos, Ritz, Wide};
+use crate::random::Seed;
+
+/// Sets that take all their edges in turn, while they are in cache.
+const CHUNK: usize = 1 << 10;
+
+#[derive(Debug)]
+pub(super) struct EdgeFlips {
+    pub model: RandomCluster,
+    pub rule: EdgeRule,
+}
+
+impl EdgeFlips {
+    /// The symmetrised kernel of an edge whose ends are, or are not, `joined` without it: for a closed and
+    /// an open edge, the weights of staying and of flipping.
+    fn kernel(&self, joined: bool) -> [[f64; 2]; 2] {
+        let odds = |joined| {
+            let (p, against) =
+                (self.model.coupling().p::<Wide>(), self.rule.against::<Wide>(&self.model, joined));
+            [against, p].map(|weight| (weight / (p + against)).to_f64())
+        };
+        let ([rest, open], [close, stay]) = (odds(joined), odds(joined || self.rule == EdgeRule::SingleBond));
+        let flip = open.sqrt() * close.sqrt();
+        [[rest, flip], [stay, flip]]
+    }
+}
+
+impl Method for EdgeFlips {
+    fn cost(&self) -> Cost {
+        let edges = self.model.edges() as f64;
+        let seconds = Cost::local_steps(edges) * edges.exp2() * (edges + 4.0) * 4e-10;
+        Cost { bytes: (8.0 * Lanczos::VECTORS + 1.0) * edges.exp2(), seconds }
+    }
+
+    fn solve(&self, seed: Seed) -> Result<Ritz> {
+        let edges: Vec<_> = self.model.graph().edges().iter().map(|ends| ends.map(End::Free)).collect();
+        let components = component_counts(&edges);
+        let (ln_v, ln_q) = (self.model.coupling().v::<Wide>().ln(), self.model.q::<f64>().ln());
+        let log_weight =
+            |(set, &count): (usize, &u8)| ln_v * f64::from(set.count_ones()) + ln_q * f64::from(count);
+        let log_weights = components.par_iter().enumerate().map(log_weight).collect();
+
+        let kernels = [false, true].map(|joined| self.kernel(joined));
+        let kernel = |x: &[f64], y: &mut [f64]| {
+            y.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, y)| {
+                y.fill(0.0);
+                for edge in 0..edges.len() {
+                    for (sum, set) in y.iter_mut().zip(chunk * CHUNK..) {
+                        let other = set ^ (1 << edge);
+                        let joined = components[set] == components[other];
+                        let [stay, flip] = kernels[usize::from(joined)][set >> edge & 1];
+                        *sum += stay * x[set] + flip * x[other];
+                    }
+                }
+                y.iter_mut().for_each(|sum| *sum /= edges.len() as f64);
+            });
+        };
+        second_eigenvalue(log_weights, kernel, seed)
+    }
+}

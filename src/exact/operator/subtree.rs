@@ -1,0 +1,220 @@
+//! SW on a tree, as sums of Kronecker products over the children of each vertex.
+//!
+//! Cut the symmetrised kernel S of a subtree into blocks (a, b), by its root's spin on the two sides of a
+//! step. Leave out the factor 1/q for colouring the root's cluster, and let Loose(a, b) sum the edge sets in
+//! which that cluster has no pin, and All(a) sum them all. Then block (a, b) is Loose(a, b)/q, plus
+//! All(a) − Loose(a, a) if a = b. Each of these q² + q terms is a product over the children: the edge to a
+//! child is either kept, which gives p times the child's own term, or not, which gives the child's S with a
+//! factor √w for each side on which the edge agrees.
+
+use std::sync::Arc;
+
+use super::bonds::Law;
+use super::rotate::{Columns, Dense, Pool, Rotation, Rows, kronecker, kronecker_in_parallel};
+use super::symmetry::Folded;
+use crate::model::Spin;
+
+/// Subtrees of at most this many states are written out: up to here that beats the formula.
+pub(super) const DENSE_STATES: usize = 96;
+/// Siblings with at most this many states between them are written out as one matrix.
+const MERGED_STATES: usize = 27;
+
+/// One of the Kronecker products that make up a vertex's kernel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Term {
+    /// The vertex has these spins on the two sides, and its cluster has no pin.
+    Loose(Spin, Spin),
+    /// The vertex keeps this spin, as if it were pinned.
+    All(Spin),
+}
+
+impl Term {
+    /// Row by row, and each row starts with All.
+    fn every(q: usize) -> impl Iterator<Item = Self> {
+        (0..q).flat_map(move |a| std::iter::once(Self::All(a)).chain((0..q).map(move |b| Self::Loose(a, b))))
+    }
+
+    /// The place in [`every`](Self::every).
+    fn index(self, q: usize) -> usize {
+        match self {
+            Self::All(a) => a * (q + 1),
+            Self::Loose(a, b) => a * (q + 1) + b + 1,
+        }
+    }
+
+    fn block(self) -> [Spin; 2] {
+        match self {
+            Self::All(a) => [a, a],
+            Self::Loose(a, b) => [a, b],
+        }
+    }
+}
+
+/// A space with a matrix for each [`Term`] of its parent.
+#[derive(Clone, Debug)]
+pub(super) struct Factor {
+    states: usize,
+    form: Arc<Form>,
+}
+
+#[derive(Debug)]
+pub(super) enum Form {
+    Vertex(Vertex),
+    Siblings(Vec<Factor>),
+    Folded(Folded),
+    Dense(usize, Vec<Dense>),
+}
+
+impl Factor {
+    fn new(states: usize, form: Form) -> Self {
+        Self { states, form: Arc::new(form) }
+    }
+
+    pub fn under(&self, term: Term) -> impl Rotation {
+        (self, term)
+    }
+
+    fn dense_if_small(self, q: usize) -> Self {
+        if self.states > DENSE_STATES {
+            return self;
+        }
+        Self::new(
+            self.states,
+            Form::Dense(q, Term::every(q).map(|term| Dense::of(&self.under(term))).collect()),
+        )
+    }
+
+    /// Writes out each run of small `factors` as one.
+    fn merged(factors: impl Iterator<Item = Self>, q: usize) -> Vec<Self> {
+        let states = |group: &[Self]| group.iter().map(|factor| factor.states).product::<usize>();
+        let mut groups: Vec<Vec<Self>> = Vec::new();
+        for factor in factors {
+            match groups.last_mut() {
+                Some(group) if states(group) * factor.states <= MERGED_STATES => group.push(factor),
+                _ => groups.push(vec![factor]),
+            }
+        }
+        let join = |group: Vec<Self>| match &group[..] {
+            [only] => only.clone(),
+            _ => Self::new(states(&group), Form::Siblings(group)).dense_if_small(q),
+        };
+        groups.into_iter().map(join).collect()
+    }
+}
+
+impl Rotation for (&Factor, Term) {
+    fn states(&self) -> usize {
+        self.0.states
+    }
+
+    fn rotate(&self, x: Columns, y: Rows, pool: &mut Pool) {
+        let &(factor, term) = self;
+        match &*factor.form {
+            Form::Vertex(vertex) => vertex.rotate(term, x, y, pool),
+            Form::Siblings(siblings) => kronecker(under(siblings, term), x, y, pool),
+            Form::Folded(folded) => folded.rotate(term, x, y, pool),
+            Form::Dense(q, matrices) => matrices[term.index(*q)].rotate(x, y),
+        }
+    }
+}
+
+fn under(factors: &[Factor], term: Term) -> impl Iterator<Item = (&Factor, Term)> + Clone {
+    factors.iter().map(move |factor| (factor, term))
+}
+
+/// A subtree, with states numbered by the root's spin first and then by the state of each child in turn.
+#[derive(Clone, Debug)]
+pub(super) struct Subtree {
+    pub factor: Factor,
+    /// ln μ of each state, up to a constant.
+    pub log_weights: Vec<f64>,
+}
+
+impl Subtree {
+    pub fn new(law: Law, form: Form, log_weights: Vec<f64>) -> Self {
+        Self { factor: Factor::new(log_weights.len(), form).dense_if_small(law.q), log_weights }
+    }
+
+    /// A vertex with `pins[a]` neighbours pinned to a, above `children`.
+    pub fn above(law: Law, pins: &[usize], children: &[&Self]) -> Self {
+        Self::new(law, Form::Vertex(Vertex::new(law, pins, children)), log_weights(law, pins, children))
+    }
+
+    /// Multiply-adds for each entry of a vector, given those of the children; passes count as a few.
+    pub fn work(q: f64, states: f64, children: f64) -> f64 {
+        if states <= DENSE_STATES as f64 { states + 16.0 } else { (q + 1.0) * (children + 1.0) }
+    }
+}
+
+/// The formula at one vertex.
+#[derive(Debug)]
+pub(super) struct Vertex {
+    law: Law,
+    /// For each spin, √w for each pin that has it.
+    damping: Vec<f64>,
+    children: Vec<Factor>,
+}
+
+impl Vertex {
+    /// A vertex with `pins[a]` neighbours pinned to a, above `children`.
+    pub fn new(law: Law, pins: &[usize], children: &[&Subtree]) -> Self {
+        let children = Factor::merged(children.iter().map(|child| child.factor.clone()), law.q);
+        Self { law, damping: pins.iter().map(|&count| law.damping(count)).collect(), children }
+    }
+
+    pub fn states(&self) -> usize {
+        self.law.q * self.children.iter().map(|child| child.states).product::<usize>()
+    }
+
+    /// The kernel of the whole tree with this vertex as its root.
+    pub fn into_kernel(self) -> impl FnMut(&[f64], &mut [f64]) {
+        let (mut pool, n) = (Pool::default(), self.states() / self.law.q);
+        move |x, y| {
+            self.each_term(None, Rows::new(y, 0), |term, first, y| {
+                let factors: Vec<_> = under(&self.children, term).collect();
+                kronecker_in_parallel(&factors, &x[first..][..n], y, &mut pool);
+            });
+        }
+    }
+
+    /// The weight of `term` in S, or in this subtree's factor of a term of its parent.
+    fn weight(&self, term: Term, parent: Option<Term>) -> f64 {
+        let (Law { q, w, p, .. }, [a, b]) = (self.law, term.block());
+        let (pins, share) = match term {
+            Term::All(_) => (1.0, 1.0),
+            Term::Loose(..) => (self.damping[a] * self.damping[b], 1.0 / q as f64 - f64::from(a == b)),
+        };
+        let agreeing = parent.map(Term::block).map_or(0, |[c, d]| usize::from(a == c) + usize::from(b == d));
+        pins * (share * [1.0, w.sqrt(), w][agreeing] + p * f64::from(parent == Some(term)))
+    }
+
+    /// Hands each term to `product`, with the first entry of its block of x and the place for its image.
+    fn each_term(&self, parent: Option<Term>, mut y: Rows, mut product: impl FnMut(Term, usize, Rows)) {
+        let n = self.states() / self.law.q;
+        for term in Term::every(self.law.q) {
+            let ([a, b], weight) = (term.block(), y.weight * self.weight(term, parent));
+            let add = y.add || term != Term::All(a);
+            product(term, b * n, Rows { weight, add, ..y.from(0, a * n) });
+        }
+    }
+
+    pub fn rotate(&self, parent: Term, x: Columns, y: Rows, pool: &mut Pool) {
+        self.each_term(Some(parent), y, |term, first, y| {
+            kronecker(under(&self.children, term), x.below(first), y, pool)
+        });
+    }
+}
+
+/// ln μ, up to a constant, of each state of a vertex with these `pins` and `children`.
+pub(super) fn log_weights(law: Law, pins: &[usize], children: &[&Subtree]) -> Vec<f64> {
+    let block = |(spin, &pins): (Spin, &usize)| {
+        children.iter().fold(vec![law.beta * pins as f64], |earlier, child| {
+            let (mut own, n) = (child.log_weights.clone(), child.factor.states / law.q);
+            own[spin * n..][..n].iter_mut().for_each(|log| *log += law.beta);
+            let mut sums = Vec::with_capacity(earlier.len() * own.len());
+            earlier.iter().for_each(|a| sums.extend(own.iter().map(|b| a + b)));
+            sums
+        })
+    };
+    pins.iter().enumerate().map(block).collect::<Vec<_>>().concat()
+}
