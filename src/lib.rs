@@ -2,6 +2,7 @@
 
 #![warn(missing_docs)]
 
+mod analysis;
 pub mod audit;
 mod chain;
 mod error;
@@ -16,10 +17,14 @@ mod recursion;
 mod sampler;
 mod stats;
 
+pub use analysis::{
+    Crossings, Embedding, Gap, Method, Proof, SlowBoundary, Solution, SpatialMixing, Statistics, Thresholds,
+    covariance, estimate_gap, gap, mean, mixing_time, solve, spatial_mixing,
+};
 pub use chain::{BlockDynamics, Chain, ClusterSw, EdgeRule, RestrictedSw, SingleEdge, Step, SwendsenWang};
 pub use error::{Error, Result};
 pub use evidence::Evidence;
-pub use exact::{FiniteChain, Joint, Kernel, MixingTime};
+pub use exact::{FiniteChain, Joint, Kernel, MixingTime, RitzGap};
 pub use model::{
     Blocks, Boundary, Case, CompleteTree, Coupling, Graph, Model, Models, Potts, RandomCluster, Shape, Spin,
     search,
@@ -27,5 +32,6 @@ pub use model::{
 pub use numeric::{Constant, Interval, Natural, Rational, Weight, Wide, ratio};
 pub use progress::on_progress;
 pub use random::{Branches, Seed, Source, Stream, outcomes};
+pub use recursion::{Count, Observable};
 pub use sampler::{Observation, Sampler, Start};
 pub use stats::Alpha;

@@ -20,6 +20,10 @@ pub const RECURSION_BOUNDARY: usize = 1 << 27;
 pub const DENSE_STATES: usize = 4096;
 /// States of a law that is listed in full.
 pub const LISTED_STATES: usize = 1 << 20;
+/// Lags of an autocorrelation.
+pub const LAGS: usize = 1000;
+/// Vertices of a complete graph whose bottleneck is certified.
+pub const COMPLETE_GRAPH: usize = 512;
 /// ℓ, the depth of a block.
 pub const ELL: usize = 1024;
 /// Bytes of a model file or a baseline.
@@ -34,3 +38,7 @@ pub const AUDIT_BUDGET: (usize, usize) = (1000, 1_000_000_000);
 pub const MIX_STEPS: usize = 100_000;
 /// Bytes that an audited sampler may write to standard error for one answer.
 pub const SAMPLER_LOG: usize = 16 << 20;
+/// Steps of one Lanczos run.
+pub const LANCZOS_ITERATIONS: usize = 5000;
+/// The least gap that Lanczos reports: below it, rounding could reach a relative 1e-8.
+pub const LANCZOS_GAP: f64 = 5e-7;
