@@ -5,6 +5,7 @@
 mod analysis;
 pub mod audit;
 mod chain;
+pub mod claims;
 mod error;
 mod evidence;
 mod exact;

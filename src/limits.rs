@@ -20,6 +20,8 @@ pub const RECURSION_BOUNDARY: usize = 1 << 27;
 pub const DENSE_STATES: usize = 4096;
 /// States of a law that is listed in full.
 pub const LISTED_STATES: usize = 1 << 20;
+/// Cases of one claim.
+pub const CASES: usize = 1_000_000;
 /// Lags of an autocorrelation.
 pub const LAGS: usize = 1000;
 /// Vertices of a complete graph whose bottleneck is certified.

@@ -9,11 +9,10 @@ mod thresholds;
 
 pub use embedding::{Crossings, Embedding, SlowBoundary};
 pub use gap::{Gap, Method, Proof, estimate_gap, gap};
-pub(crate) use gap::{delta, least_tile_gap, sw_from_below};
+pub(crate) use gap::{delta, sw_from_below};
 pub use mixing::mixing_time;
 pub(crate) use mixing::{
-    SampledRun, coupling_bound, free_tree_bracket, gap_bracket, ln_inverse_least_mass, settling_time,
-    told_apart,
+    SampledRun, coupling_bound, free_tree_bracket, mixing_from_gap, settling_time, told_apart,
 };
 pub use solve::{Solution, Statistics, covariance, mean, solve};
 pub use spatial::{SpatialMixing, spatial_mixing};

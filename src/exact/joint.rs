@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Kernel;
 use crate::error::ensure;
 use crate::model::{Potts, Spin};
-use crate::numeric::{Contraction, Interval, Rational, Symmetric, Weight, Wide, sum};
+use crate::numeric::{Contraction, Interval, Rational, Symmetric, Weight, Wide, sum, tilts};
 use crate::{Result, limits};
 
 /// The exact joint law of a pair (X, Y). Every value of each has a positive chance.
@@ -91,26 +91,16 @@ impl Joint {
         })
     }
 
-    /// The largest share of Ent g(Y) that a search, also from `hints`, finds E[g(Y) | X] to keep; and that g.
-    pub(crate) fn entropy_kept(&self, hints: Vec<Vec<f64>>) -> (f64, Vec<f64>) {
-        let flipped = self.transposed();
-        let law = flipped.marginal();
-        let given = |(row, total): (&Vec<Rational>, &Rational)| {
-            row.iter().map(|x| (x / total).to_f64().value()).enumerate().collect()
-        };
-        let channel = flipped.mass.iter().zip(&law).map(given).collect();
-        let (found, g) =
-            Contraction::new(law.iter().map(|mass| mass.to_f64().value()).collect(), vec![channel])
-                .search(hints);
-        // The limit g → 1 is a candidate too.
-        (found.max(flipped.gvm().lower().to_f64()), g)
-    }
-
     /// Encloses the ε of GVM: the least number with Var(E[g(Y) | X]) ≤ ε·Var g(Y) for all g.
     ///
     /// This is the definition itself, a largest ratio of two quadratic forms in g. It is the same for
     /// (Y, X), which is faster if X has fewer values.
     pub fn gvm(&self) -> Interval {
+        self.best_function().0
+    }
+
+    /// ε, and E[g(Y) | X] for a g that nearly attains it.
+    fn best_function(&self) -> (Interval, Vec<Wide>) {
         let (of_x, of_y) = (self.marginal(), self.transposed().marginal());
         // Centring in exact numbers keeps a tiny ε accurate.
         let centred = |y: usize, x: usize| {
@@ -121,9 +111,26 @@ impl Joint {
             (0..of_y.len()).map(|y| (0..of_x.len()).map(|x| centred(y, x)).collect()).collect();
         let size = factor.iter().flatten().map(Interval::magnitude).fold(Wide::ZERO, Wide::max);
         if size.is_zero() {
-            return Interval::zero();
+            return (Interval::zero(), vec![Wide::ZERO; of_x.len()]);
         }
         let entry = |a: usize, b: usize| sum(factor[a].iter().zip(&factor[b]).map(|(&a, &b)| a * b));
-        Symmetric::new(of_y.len(), size * size, entry).top().value.meet(Interval::new(Wide::ZERO, Wide::ONE))
+        let top = Symmetric::new(of_y.len(), size * size, entry).top();
+        let seen = |x: usize| {
+            sum(factor.iter().zip(&top.vector).map(|(row, &g)| row[x].midpoint() * Wide::from(g)))
+                / Wide::from(&of_x[x]).sqrt()
+        };
+        (top.value.meet(Interval::new(Wide::ZERO, Wide::ONE)), (0..of_x.len()).map(seen).collect())
+    }
+
+    /// The largest share of Ent g(Y) that a search, also from `hints`, finds E[g(Y) | X] to keep; and that g.
+    pub(crate) fn entropy_kept(&self, mut hints: Vec<Vec<f64>>) -> (f64, Vec<f64>) {
+        let flipped = self.transposed();
+        let law = flipped.marginal();
+        let given = |(row, total): (&Vec<Rational>, &Rational)| {
+            row.iter().map(|x| (x / total).to_f64().value()).enumerate().collect()
+        };
+        let channel = flipped.mass.iter().zip(&law).map(given).collect();
+        hints.extend(tilts(&flipped.best_function().1));
+        Contraction::new(law.iter().map(|mass| mass.to_f64().value()).collect(), vec![channel]).search(hints)
     }
 }

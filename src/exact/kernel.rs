@@ -127,10 +127,16 @@ impl<W: Weight> Kernel<W> {
         Self { states: self.states, entries: (0..self.states).flat_map(|x| next.push(self.row(x))).collect() }
     }
 
-    /// A step of `other` with probability `share`, and otherwise one of this chain.
-    pub fn mixed(&self, other: &Self, share: &W) -> Self {
-        let blend = |(own, other): (&W, &W)| (W::one() - share) * own + other.clone() * share;
-        Self { states: self.states, entries: self.entries.iter().zip(&other.entries).map(blend).collect() }
+    /// Independent chains stepping together: the Kronecker product, the first chain most significant.
+    pub(crate) fn in_parallel(chains: impl IntoIterator<Item = Self>) -> Self {
+        chains.into_iter().fold(Self::idle(1), |all, next| {
+            let n = next.states;
+            Self::from_row_fn(all.states * n, |x, row| {
+                row.iter_mut().enumerate().for_each(|(y, entry)| {
+                    *entry = all.entry(x / n, y / n).clone() * next.entry(x % n, y % n)
+                });
+            })
+        })
     }
 
     /// The chain that never moves.

@@ -5,7 +5,9 @@ use dashu::integer::IBig;
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use super::Kernel;
+use super::{Kernel, law_of};
+use crate::chain::Chain;
+use crate::model::Model;
 use crate::numeric::{Interval, Natural, Rational, common_denominator, ratio, roundings};
 use crate::{Evidence, Result, progress};
 
@@ -181,7 +183,7 @@ impl Power for Wholes<'_> {
 
 /// The mixing time of a chain with the stationary `law`. Doubles decide most; a tie or a very slow chain
 /// calls for the `exact` kernel and law. Where that is too much work the result is a bracket.
-pub(crate) fn mixing_time(
+pub(super) fn mixing_time(
     kernel: &Kernel<Interval>,
     law: &[Interval],
     exact: impl FnOnce() -> Result<(Kernel<Rational>, Vec<Rational>)>,
@@ -224,4 +226,10 @@ pub(crate) fn mixing_time(
         known.combine(bisect(first.trimmed(), doublings));
     }
     Ok(known)
+}
+
+/// The mixing time of a built-in chain, from its dense kernel.
+pub(crate) fn mixing_time_of(model: &Model, chain: &Chain) -> Result<MixingTime> {
+    let exact = || Ok((Kernel::of_chain(model, chain)?, law_of(model, chain)?));
+    mixing_time(&Kernel::of_chain(model, chain)?, &law_of(model, chain)?, exact)
 }

@@ -16,6 +16,7 @@ pub(crate) use gap::gap_of;
 pub use joint::Joint;
 pub use kernel::Kernel;
 pub use mixing::MixingTime;
-pub(crate) use mixing::mixing_time;
+use mixing::mixing_time;
+pub(crate) use mixing::mixing_time_of;
 pub use operator::RitzGap;
 pub(crate) use spatial::{Conditioned, level_joints, vertex_joints};

@@ -4,37 +4,33 @@ use super::Joint;
 use crate::model::{Blocks, Levels, Potts, Spin};
 use crate::{Result, limits};
 
-/// The law of the spins of `top` and of the vertices ℓ or more below them, for each way to fix the spins
-/// of their parents. No other outside spin shares an edge with their subtrees.
-fn joints(model: &Potts, levels: &Levels, top: &[usize], ell: usize) -> Result<Vec<(Vec<Spin>, Joint)>> {
+/// One joint law of VM(ℓ) or PVM(ℓ): X is the spins of `top`, and Y those ℓ or more levels under them.
+#[derive(Clone, Debug)]
+pub(crate) struct Conditioned {
+    pub top: Vec<usize>,
+    pub joint: Joint,
+    ell: usize,
+    /// A state that holds the spins outside the subtrees of `top`.
+    outside: Vec<Spin>,
+}
+
+fn joint(model: &Potts, levels: &Levels, top: &[usize], ell: usize, outside: &[Spin]) -> Result<Joint> {
     let under = |ell: usize| top.iter().flat_map(move |&u| levels.ball(u, ell));
     let (near, inside): (Vec<_>, Vec<_>) = (under(ell).collect(), under(usize::MAX).collect());
     let far: Vec<_> = inside.iter().copied().filter(|u| !near.contains(u)).collect();
-    if far.is_empty() {
-        return Ok(Vec::new());
+    Joint::of_spins(&model.given(&inside, outside)?, top, &far)
+}
+
+impl Conditioned {
+    /// The law of each vertex of X alone in `model`, given the same outside spins.
+    pub fn by_vertex(&self, model: &Potts) -> Result<Vec<Joint>> {
+        let levels = Levels::new(model.graph())?;
+        self.top.iter().map(|&u| joint(model, &levels, &[u], self.ell, &self.outside)).collect()
     }
-    let mut parents: Vec<_> = top.iter().filter_map(|&u| levels.parent(u)).collect();
-    parents.dedup();
-    (0..model.q().pow(parents.len() as u32))
-        .map(|mut choice| {
-            let mut outside = model.state(0);
-            parents.iter().for_each(|&u| (outside[u], choice) = (choice % model.q(), choice / model.q()));
-            let joint = Joint::of_spins(&model.given(&inside, &outside)?, top, &far)?;
-            Ok((outside, joint))
-        })
-        .collect()
 }
 
-/// One joint law of VM(ℓ) or PVM(ℓ).
-#[derive(Clone, Debug)]
-pub(crate) struct Conditioned {
-    /// The vertices of X.
-    pub top: Vec<usize>,
-    /// A state that holds the outside spins.
-    pub outside: Vec<Spin>,
-    pub joint: Joint,
-}
-
+/// The law for each of `tops` and each way to fix the spins of its parents. No other outside spin shares
+/// an edge with its subtrees.
 fn over_tops(
     model: &Potts,
     ell: usize,
@@ -43,14 +39,22 @@ fn over_tops(
     let levels = Levels::new(model.graph())?;
     Blocks::check_ell(ell)?;
     model.state_count_within(limits::DENSE_STATES)?;
+    let reaches =
+        |top: &Vec<usize>| top.iter().any(|&u| levels.ball(u, ell + 1).len() > levels.ball(u, ell).len());
     let mut all = Vec::new();
-    for top in tops(&levels) {
-        let joints = joints(model, &levels, &top, ell)?;
-        all.extend(joints.into_iter().map(|(outside, joint)| Conditioned {
-            top: top.clone(),
-            outside,
-            joint,
-        }));
+    for top in tops(&levels).into_iter().filter(reaches) {
+        let mut parents: Vec<_> = top.iter().filter_map(|&u| levels.parent(u)).collect();
+        parents.dedup();
+        for mut choice in 0..model.q().pow(parents.len() as u32) {
+            let mut outside = model.state(0);
+            parents.iter().for_each(|&u| (outside[u], choice) = (choice % model.q(), choice / model.q()));
+            all.push(Conditioned {
+                joint: joint(model, &levels, &top, ell, &outside)?,
+                top: top.clone(),
+                ell,
+                outside,
+            });
+        }
     }
     Ok(all)
 }

@@ -1,5 +1,7 @@
 //! The search for a function that keeps most of its entropy under conditional expectations.
 
+use super::Wide;
+
 /// x ln x − x + 1, without the cancellation near x = 1.
 fn divergence(x: f64) -> f64 {
     let t = x - 1.0;
@@ -18,6 +20,13 @@ fn mean(law: &[f64], f: &[f64]) -> f64 {
 pub(crate) fn entropy(law: &[f64], f: &[f64]) -> f64 {
     let mean = mean(law, f);
     law.iter().zip(f).map(|(mass, value)| mass * mean * divergence(value / mean)).sum()
+}
+
+/// Positive functions along `direction`, from very near the constant 1 to far from it, on both sides.
+pub(crate) fn tilts(direction: &[Wide]) -> Vec<Vec<f64>> {
+    let largest = direction.iter().map(|value| value.abs()).fold(Wide::from(f64::MIN_POSITIVE), Wide::max);
+    let tilt = |size: f64| direction.iter().map(|&value| (size * (value / largest).to_f64()).exp()).collect();
+    [1e-4, -1e-4, 0.3, -0.3, 3.0, -3.0].map(tilt).to_vec()
 }
 
 /// A noisy view X of a variable Y: for each y, the pairs (x, P(X = x | Y = y)).
@@ -44,10 +53,6 @@ impl Contraction {
             (channel, marginal)
         };
         Self { views: channels.into_iter().map(view).collect(), law }
-    }
-
-    pub fn law(&self) -> &[f64] {
-        &self.law
     }
 
     /// E[f | X] for each view.
@@ -118,11 +123,8 @@ impl Contraction {
     /// The search starts near f = 1 and far from it along the flattest direction, from the likelihood of
     /// each value of each view, from point indicators, and from `hints`.
     pub fn search(&self, hints: Vec<Vec<f64>>) -> (f64, Vec<f64>) {
-        let (n, direction) = (self.law.len(), self.flattest());
-        let mut starts: Vec<Vec<f64>> = hints;
-        for size in [1e-4, -1e-4, 0.3, -0.3, 3.0, -3.0] {
-            starts.push(direction.iter().map(|g| (size * g).exp()).collect());
-        }
+        let (n, mut starts) = (self.law.len(), hints);
+        starts.extend(tilts(&self.flattest().into_iter().map(Wide::from).collect::<Vec<_>>()));
         for (channel, marginal) in &self.views {
             let likelihood =
                 |x| channel.iter().map(|row| row.iter().find(|e| e.0 == x).map_or(0.0, |e| e.1)).collect();

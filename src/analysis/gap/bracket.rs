@@ -23,10 +23,10 @@ pub struct Proof {
     pub gamma: Wide,
 }
 
-/// A lower bound on δ = 1 − 2(ℓ+1)·VM(ℓ), if that is surely positive.
-pub(crate) fn delta(vm: Wide, ell: usize) -> Option<Interval> {
-    let delta = Interval::one() - Interval::whole(2 * (ell + 1)) * Interval::from(vm);
-    (delta.lower() > Wide::ZERO).then_some(delta.lower().into())
+/// δ = 1 − 2(ℓ+1)·VM(ℓ), if that is surely positive.
+pub(crate) fn delta(vm: impl Into<Interval>, ell: usize) -> Option<Interval> {
+    Some(Interval::one() - Interval::whole(2 * (ell + 1)) * vm.into())
+        .filter(|delta| delta.lower() > Wide::ZERO)
 }
 
 impl Proof {

@@ -10,7 +10,6 @@ use std::str::FromStr;
 pub use bracket::Proof;
 pub(crate) use bracket::{delta, sw_from_below};
 pub use estimate::estimate_gap;
-pub(crate) use tiles::least_tile_gap;
 
 use super::as_spin_tree;
 use crate::chain::Chain;

@@ -10,7 +10,7 @@ pub(crate) use statistic::{SampledRun, settling_time, told_apart};
 use super::{as_spin_tree, gap};
 use crate::chain::Chain;
 use crate::error::{ensure, within_reach};
-use crate::exact::{self, Kernel, MixingTime, law_of};
+use crate::exact::{MixingTime, mixing_time_of};
 use crate::model::{Boundary, Model};
 use crate::numeric::{Interval, Natural, Rational, Weight, Wide};
 use crate::random::Seed;
@@ -24,7 +24,7 @@ fn ceiling(bound: Wide) -> Natural {
 }
 
 /// An upper bound on ln(1/μ_min) that needs only the model's size.
-pub(crate) fn ln_inverse_least_mass(model: &Model, chain: &Chain) -> Interval {
+fn ln_inverse_least_mass(model: &Model, chain: &Chain) -> Interval {
     let (q, coupling) = (Interval::from(model.q()), model.coupling());
     let (p, w, m) = (coupling.p::<Interval>(), coupling.w::<Interval>(), Interval::from(&model.edges()));
     match chain.moves_edges() {
@@ -34,15 +34,16 @@ pub(crate) fn ln_inverse_least_mass(model: &Model, chain: &Chain) -> Interval {
     }
 }
 
-/// (1/gap − 1) ln 2 ≤ mixing time ≤ ⌈ln(4/μ_min)/gap⌉, given an upper bound on ln(1/μ_min).
-pub(crate) fn gap_bracket(gap: Interval, ln_inverse_least_mass: Interval) -> MixingTime {
+/// (1/gap − 1) ln 2 ≤ mixing time ≤ ⌈ln(4/μ_min)/gap⌉, if the gap has rigorous bounds in reach.
+pub(crate) fn mixing_from_gap(model: &Model, chain: &Chain) -> Result<Option<MixingTime>> {
+    let Some(gap) = gap::rigorous(model, chain)?.and_then(|gap| gap.bounds) else { return Ok(None) };
     let (one, ln_2) = (Interval::one(), Interval::whole(2).ln());
-    let upper = (ln_inverse_least_mass + ln_2 + ln_2) / Interval::from(gap.lower());
-    MixingTime {
+    let upper = (ln_inverse_least_mass(model, chain) + ln_2 + ln_2) / Interval::from(gap.lower());
+    Ok(Some(MixingTime {
         lower: ceiling(((one / Interval::from(gap.upper()) - one) * ln_2).lower()),
         upper: upper.is_finite().then(|| ceiling(upper.upper())),
         evidence: Evidence::Certified,
-    }
+    }))
 }
 
 /// A time by which the empty and full starts of the heat bath have met with chance 3/4, if one is found
@@ -84,16 +85,13 @@ fn sw_on_tree(tree: &Model, seed: Seed) -> Result<MixingTime> {
 pub fn mixing_time(model: &Model, chain: &Chain, seed: u64) -> Result<MixingTime> {
     chain.check(model)?;
     let mut known = MixingTime { lower: Natural::ZERO, upper: None, evidence: Evidence::Certified };
-    if let Some(kernel) = within_reach(Kernel::of_chain(model, chain))? {
-        let exactly = || Ok((Kernel::of_chain(model, chain)?, law_of(model, chain)?));
-        known = exact::mixing_time(&kernel, &law_of(model, chain)?, exactly)?;
+    if let Some(dense) = within_reach(mixing_time_of(model, chain))? {
+        known = dense;
         if known.steps().is_some() {
             return Ok(known);
         }
     }
-    if let Some(bounds) = gap::rigorous(model, chain)?.and_then(|gap| gap.bounds) {
-        known.combine(gap_bracket(bounds, ln_inverse_least_mass(model, chain)));
-    }
+    mixing_from_gap(model, chain)?.into_iter().for_each(|bracket| known.combine(bracket));
     let (seed, tree) = (Seed::new(seed), as_spin_tree(model));
     if let Some(tree) = tree.as_ref().filter(|_| matches!(chain, Chain::Sw | Chain::ClusterSw)) {
         // SW on edges is half a step from SW on spins, so their mixing times are within 1; and the spins

@@ -1,0 +1,157 @@
+//! Cases that several claims share.
+
+use proptest::prelude::*;
+
+use crate::chain::Chain;
+use crate::error::ensure;
+use crate::model::{Blocks, Boundary, Case, CompleteTree, Coupling, Model, Models};
+use crate::numeric::{Rational, ratio};
+use crate::{Error, Result};
+
+/// Each model alone.
+pub(super) fn plain(models: impl Strategy<Value = Model> + 'static) -> BoxedStrategy<Case> {
+    models.prop_map(Case::from).boxed()
+}
+
+/// Each model with an ℓ from 1 to 3, and not past its height.
+pub(super) fn with_ell(models: impl Strategy<Value = Model> + 'static) -> BoxedStrategy<Case> {
+    let case = |(model, ell): (Model, usize)| Case {
+        ell: Some(1 + ell % model.height().unwrap_or(1).clamp(1, 3)),
+        ..model.into()
+    };
+    (models, 0..6usize).prop_map(case).boxed()
+}
+
+fn free_vertices(model: &Model) -> Vec<usize> {
+    model.graph().map(|graph| graph.free().to_vec()).unwrap_or_default()
+}
+
+/// Each model with blocks that cover it, which may overlap, repeat or be empty.
+pub(super) fn with_blocks(cases: BoxedStrategy<Case>) -> BoxedStrategy<Case> {
+    let case = |(case, masks): (Case, Vec<u16>)| {
+        let (free, mut blocks) = (free_vertices(&case.model), vec![Vec::new(); masks.len()]);
+        for (i, &u) in free.iter().enumerate() {
+            let chosen: Vec<_> =
+                (0..masks.len()).filter(|&block| masks[block] >> (i % 16) & 1 == 1).collect();
+            let fallback = chosen.is_empty().then_some(i % masks.len());
+            chosen.into_iter().chain(fallback).for_each(|block| blocks[block].push(u));
+        }
+        Case { blocks: Some(blocks), ..case }
+    };
+    (cases, prop::collection::vec(any::<u16>(), 1..5)).prop_map(case).boxed()
+}
+
+/// Each model with `pairs` pairs (X, Y) of disjoint sets of free vertices, of at most six states each.
+pub(super) fn with_pairs(models: Models, pairs: usize) -> BoxedStrategy<Case> {
+    let case = |(model, picks): (Model, Vec<[usize; 4]>)| {
+        let split = |picks: &[usize; 4]| {
+            let (mut left, mut sides) = (free_vertices(&model), [Vec::new(), Vec::new()]);
+            for (i, pick) in
+                picks.iter().enumerate().take(if model.spins() == Ok(2) { 2 + picks[0] % 3 } else { 2 })
+            {
+                sides[i % 2].extend(pick.checked_rem(left.len()).map(|place| left.remove(place)));
+            }
+            sides
+        };
+        Case { blocks: Some(picks.iter().flat_map(split).collect()), ..model.into() }
+    };
+    (models, prop::collection::vec([0..60usize, 0..60, 0..60, 0..60], pairs)).prop_map(case).boxed()
+}
+
+/// Models for claims about every chain: Potts and random-cluster, with an ℓ and blocks.
+pub(super) fn for_every_chain(states: usize) -> BoxedStrategy<Case> {
+    let edges = states.ilog2() as usize;
+    let potts = prop_oneof![Models::trees().max_states(states), Models::graphs().max_states(states)];
+    let clusters = Models::clusters().max_edges(edges.min(6)).max_states(states);
+    prop_oneof![3 => with_blocks(with_ell(potts)), 1 => plain(clusters)].boxed()
+}
+
+/// A complete tree, for a strategy whose ranges are all valid.
+pub(super) fn complete(
+    parts: impl Strategy<Value = (usize, usize, usize, f64, Boundary)> + 'static,
+) -> BoxedStrategy<Case> {
+    plain(parts.prop_filter_map("no such tree", |(d, h, q, beta, boundary)| {
+        Model::tree(d, h, q, beta, boundary).ok()
+    }))
+}
+
+/// `mono`, `free` or a random boundary.
+pub(super) fn boundaries() -> impl Strategy<Value = Boundary> {
+    prop_oneof![Just(Boundary::Mono), Just(Boundary::Free), (0..1000u64).prop_map(Boundary::Random)]
+}
+
+/// β in hundredths.
+pub(super) fn betas(least: f64, most: f64) -> impl Strategy<Value = f64> {
+    ((100.0 * least) as u32..=(100.0 * most) as u32).prop_map(|hundredths| f64::from(hundredths) / 100.0)
+}
+
+/// The binary Ising tree of the given height at β = 1.2, under `mono`.
+pub(super) fn ising(height: usize) -> Result<Model> {
+    Model::tree(2, height, 2, 1.2, Boundary::Mono)
+}
+
+/// The same model with w smaller by one part in `parts`.
+pub(super) fn nudged(model: &Model, parts: u64) -> Result<Model> {
+    let coupling = model.coupling();
+    Ok(model.with_coupling(Coupling::from_p(
+        coupling.p::<Rational>() + coupling.w::<Rational>() * ratio(1, parts),
+    )?))
+}
+
+/// The model's complete tree, which a claim about growth with height needs.
+pub(super) fn branching(model: &Model) -> Result<&CompleteTree> {
+    let tree = model.complete_tree().filter(|tree| tree.arity() >= 2);
+    tree.ok_or_else(|| Error::Unsupported("this claim is about complete trees of arity 2 or more".into()))
+}
+
+/// The same complete tree at another height.
+pub(super) fn at_height(model: &Model, height: usize) -> Result<Model> {
+    let refusal =
+        || Error::Unsupported("a ladder of heights needs a complete tree with a named boundary".into());
+    let named = |tree: &&CompleteTree| !matches!(tree.boundary(), Boundary::Spins(_) | Boundary::Wiring(_));
+    let tree = model.complete_tree().filter(named).ok_or_else(refusal)?;
+    model.with_shape(CompleteTree::new(tree.arity(), height, tree.boundary().clone())?)
+}
+
+/// The case's ℓ, or else 1 to 3; without those past the height, which are trivial.
+pub(super) fn ells(case: &Case) -> impl Iterator<Item = usize> {
+    let height = case.model.height().unwrap_or(0);
+    case.ell.map_or(1..=3, |ell| ell..=ell).filter(move |&ell| ell <= height)
+}
+
+/// The case's pairs of vertex sets, or else the first free vertex with the last and with the second.
+pub(super) fn pairs(case: &Case) -> Vec<[Vec<usize>; 2]> {
+    let free = free_vertices(&case.model);
+    let usual =
+        [0, free.len().saturating_sub(1), 0, 1].map(|i| free.get(i).into_iter().copied().collect()).to_vec();
+    case.blocks.as_ref().filter(|sets| sets.len() % 2 == 0).unwrap_or(&usual).as_chunks().0.to_vec()
+}
+
+/// Refuses a model on which `chain` does not apply or has over `most` states.
+pub(super) fn within(model: &Model, chain: &Chain, most: usize) -> Result<()> {
+    chain.check(model)?;
+    let fits = chain.state_count(model).is_some_and(|states| states <= most);
+    ensure!(fits, TooLarge, "this claim takes at most {most} states, not {}", chain.describe_states(model));
+    Ok(())
+}
+
+/// Every chain that applies to the case and has at most `most` states. Beside spin chains, those on edges
+/// come along only up to `most_edges`.
+pub(super) fn chains(case: &Case, most: usize, most_edges: usize) -> Result<Vec<Chain>> {
+    let mut families = vec![Blocks::Sites, Blocks::EvenOdd];
+    families.extend(ells(case).flat_map(|ell| [Blocks::Tiled(ell), Blocks::Subtrees(ell)]));
+    let listed = case.blocks.clone().map(Blocks::Listed);
+    let restricted = [listed.clone().unwrap_or(Blocks::Sites)].map(Chain::RestrictedSw);
+    let on_spins = [Chain::Sw]
+        .into_iter()
+        .chain(families.into_iter().chain(listed).map(Chain::Blocks))
+        .chain(restricted);
+    let mut chains: Vec<_> = on_spins.filter(|chain| within(&case.model, chain, most).is_ok()).collect();
+    let most_edge_sets = if chains.is_empty() { most } else { 1 << most_edges };
+    let on_edges = [Chain::ClusterSw, Chain::HEAT_BATH, Chain::SINGLE_BOND];
+    chains.extend(on_edges.into_iter().filter(|chain| within(&case.model, chain, most_edge_sets).is_ok()));
+    if chains.is_empty() {
+        within(&case.model, if case.model.spins().is_ok() { &Chain::Sw } else { &Chain::HEAT_BATH }, most)?;
+    }
+    Ok(chains)
+}

@@ -1,0 +1,32 @@
+//! Spatial mixing gives the subtree blocks a gap.
+
+use crate::analysis::delta;
+use crate::claims::prelude::*;
+use crate::recursion::{Classes, variance_mixing};
+
+pub(super) static CLAIM: Claim = Claim {
+    id: "subtree-gap",
+    result: "After Martinelli, Sinclair and Weitz",
+    statement: "If δ = 1 − 2(ℓ+1)·VM(ℓ) is positive, then n·gap(`subtree:ℓ`) ≥ δ/2. For ℓ = 1 this is Glauber.",
+    rests_on: &["vm-pvm"],
+    drawn: Some(|| with_ell(Models::trees().min_height(1).max_states(128))),
+    check: |case, _| every(ells(case), |ell| check(&case.model, ell, 1.0)),
+    controls: &[("the bound, raised just past Glauber on the tree of height 2", |_| {
+        just_past(|factor| check(&Model::tree(2, 2, 2, 0.4, Boundary::Mono)?, 1, factor))
+    })],
+    ..Claim::USUAL
+};
+
+fn check(model: &Model, ell: usize, factor: f64) -> Result<Outcome> {
+    within(model, &Chain::Sw, 4096)?;
+    let Some(delta) = delta(variance_mixing(&Classes::new(model)?, ell, 10.0)?, ell) else {
+        return Ok(Outcome::Vacuous);
+    };
+    let scaled =
+        gap_of(model, &Chain::Blocks(Blocks::Subtrees(ell)))? * Interval::from(&model.free_vertices());
+    Ok(Outcome::at_most(
+        delta * Interval::from(factor / 2.0),
+        scaled,
+        format_args!("δ/2 ≤ n·gap(subtree:{ell})"),
+    ))
+}

@@ -1,0 +1,45 @@
+//! Entropy mixing, for a whole level at once.
+
+use super::search::found_at_most;
+use crate::claims::prelude::*;
+use crate::exact::{Joint, level_joints};
+
+pub(super) static CLAIM: Claim = Claim {
+    id: "em-parallel",
+    result: "Theorem 2",
+    statement: "Parallel EM(ℓ) = EM(ℓ): a search over functions of a whole level's far spins finds what the best \
+                single vertex gives, and no more than a thousandth above it.",
+    not_shown: "Both sides are known from below only.",
+    drawn: Some(|| with_ell(Models::trees().min_height(2))),
+    check: |case, _| every(ells(case), |ell| check(&case.model, &case.model, ell)),
+    controls: &[("a level at β larger by one part in a hundred", |_| {
+        check(&ising(2)?, &Model::tree(2, 2, 2, 1.212, Boundary::Mono)?, 1)
+    })],
+    ..Claim::USUAL
+};
+
+fn check(for_vertices: &Model, for_levels: &Model, ell: usize) -> Result<Outcome> {
+    within(for_levels, &Chain::Sw, 256)?;
+    let levels = level_joints(&for_levels.potts()?, ell)?;
+    every(levels.iter().filter(|level| level.top.len() > 1), |level| {
+        // Each vertex's best function, as a function of the whole level's far spins.
+        let (values, mut stride, mut single, mut hints) =
+            (level.joint.mass()[0].len(), 1, 0.0f64, Vec::new());
+        for (found, g) in level
+            .by_vertex(&for_vertices.potts()?)?
+            .iter()
+            .rev()
+            .map(|law: &Joint| law.entropy_kept(Vec::new()))
+        {
+            hints.push((0..values).map(|y| g[y / stride % g.len()]).collect());
+            (stride, single) = (stride * g.len(), single.max(found));
+        }
+        assume!(single > 1e-5);
+        let parallel = level.joint.entropy_kept(hints).0;
+        Ok(found_at_most(single, parallel, "EM ≤ parallel EM").and(found_at_most(
+            parallel,
+            1.001 * single,
+            "parallel EM ≤ EM",
+        )))
+    })
+}

@@ -1,0 +1,37 @@
+//! Entropy mixing implies variance mixing.
+
+use super::search::found_at_most;
+use crate::claims::prelude::*;
+use crate::exact::vertex_joints;
+use crate::recursion::{Classes, entropy_mixing, variance_mixing};
+
+pub(super) static CLAIM: Claim = Claim {
+    id: "em-vs-vm",
+    result: "Theorem 2",
+    statement: "EM(ℓ) ≥ VM(ℓ): some function keeps as large a share of its entropy as any keeps of its variance. A \
+                search over all functions finds no more than one over exponential tilts of the posterior of σ_u.",
+    not_shown: "EM is known from below only, by its witness.",
+    drawn: Some(|| with_ell(Models::trees().min_height(1))),
+    check: |case, _| every(ells(case), |ell| check(&case.model, ell, 1.0)),
+    controls: &[("VM, raised just past EM on the tree of height 2", |_| {
+        just_past(|factor| check(&ising(2)?, 1, factor))
+    })],
+    ..Claim::USUAL
+};
+
+fn check(model: &Model, ell: usize, factor: f64) -> Result<Outcome> {
+    within(model, &Chain::Sw, 512)?;
+    let classes = Classes::new(model)?;
+    let vm = variance_mixing(&classes, ell, 10.0)?.lower().to_f64();
+    // A VM within the search's rounding would pass whatever the search found.
+    assume!(vm > 1e-5);
+    let found = vertex_joints(&model.potts()?, ell)?
+        .iter()
+        .map(|law| law.joint.entropy_kept(Vec::new()).0)
+        .fold(0.0, f64::max);
+    let by_tilts = entropy_mixing(&classes, ell, 100.0)?.to_f64();
+    if found > by_tilts * 1.001 {
+        return Ok(Outcome::Undecided(format!("the two searches differ: {found} against {by_tilts}")));
+    }
+    Ok(found_at_most(vm * factor, found, format_args!("VM({ell}) ≤ EM({ell})")))
+}

@@ -1,0 +1,73 @@
+//! SW's log-Sobolev constant is of order 1/n.
+
+use super::search::{along_slowest_mode, doubles};
+use crate::claims::prelude::*;
+use crate::numeric::entropy;
+
+pub(super) static CLAIM: Claim = Claim {
+    id: "log-sobolev",
+    result: "Log-Sobolev constant",
+    statement: "SW's log-Sobolev constant, the infimum of ⟨f, (I − P)f⟩/Ent(f²), lies between \
+                gap·(1 − 2μ_min)/ln(1/μ_min − 1) (gap/2 at μ_min = ½) and 1/ln(1/μ_min). So it is Θ(1/n) wherever the \
+                gap is bounded below.",
+    not_shown: "The constant is known from above only, by its witness.",
+    drawn: Some(|| plain(Models::trees().max_states(27))),
+    check: |case, _| check(&case.model, 1.0),
+    controls: &[("the bounds, tightened just past the tree of height 1", |_| {
+        just_past(|factor| check(&ising(1)?, factor))
+    })],
+    ..Claim::USUAL
+};
+
+/// The least ratio found: from tilts and indicators, then by scaling one value at a time.
+fn least_found(kernel: &Kernel<f64>, law: &[f64], mut candidates: Vec<Vec<f64>>) -> f64 {
+    let ratio = |f: &[f64]| {
+        let flat = f.iter().all(|value| (value / f[0] - 1.0).abs() < 1e-5);
+        let ratio =
+            kernel.dirichlet(law, f) / entropy(law, &f.iter().map(|value| value * value).collect::<Vec<_>>());
+        if flat || ratio.is_nan() { f64::INFINITY } else { ratio }
+    };
+    candidates.extend(
+        (0..law.len()).map(|point| (0..law.len()).map(|x| if x == point { 1.0 } else { 1e-30 }).collect()),
+    );
+    let Some(mut best) = candidates.into_iter().min_by(|f, g| ratio(f).total_cmp(&ratio(g))) else {
+        return f64::INFINITY;
+    };
+    let mut least = ratio(&best);
+    for scale in [1e20, 1e3, 8.0, 2.0, 2.0, 1.2, 1.2, 1.05].into_iter().flat_map(|scale| [scale, 1.0 / scale])
+    {
+        for x in 0..law.len() {
+            let mut trial = best.clone();
+            trial[x] *= scale;
+            if ratio(&trial) < least {
+                (least, best) = (ratio(&trial), trial);
+            }
+        }
+    }
+    least
+}
+
+fn check(model: &Model, factor: f64) -> Result<Outcome> {
+    within(model, &Chain::Sw, 128)?;
+    let (exact, gap) = (law_of::<Rational>(model, &Chain::Sw)?, gap_of(model, &Chain::Sw)?.lower().to_f64());
+    let (law, kernel) =
+        (doubles(&exact), Kernel::<Wide>::of_chain(model, &Chain::Sw)?.map(|entry| entry.to_f64()));
+    let least = law.iter().copied().fold(1.0, f64::min);
+    assume!(!model.edges().is_zero() && least > 1e-200);
+    let bias = 1.0 - 2.0 * least;
+    let lower = gap * if bias < 1e-9 { 0.5 } else { bias / (bias / least).ln_1p() };
+    // Ratios near f = 1 are good to about one part in 10⁷.
+    let found = least_found(&kernel, &law, along_slowest_mode(model, &Chain::Sw)?);
+    Ok(Outcome::measured(
+        Evidence::Numerical,
+        lower * factor,
+        found * (1.0 + 1e-7),
+        "the gap's bound ≤ the constant",
+    )
+    .and(Outcome::measured(
+        Evidence::Numerical,
+        found * factor,
+        -1.0 / least.ln(),
+        "the constant ≤ 1/ln(1/μ_min)",
+    )))
+}

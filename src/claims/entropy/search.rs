@@ -1,0 +1,31 @@
+//! What the entropy claims share: small laws in doubles, and how far a search is trusted.
+
+use crate::claims::prelude::*;
+use crate::numeric::{Channel, tilts};
+
+/// Doubles lose about this much of a ratio of entropies near f = 1, where the suprema often lie.
+pub(super) const ROUNDING: f64 = 1e-7;
+
+pub(super) fn doubles(exact: &[Rational]) -> Vec<f64> {
+    exact.iter().map(|value| value.to_f64().value()).collect()
+}
+
+/// The view that shows only the class of each value, numbering the classes as they appear.
+pub(super) fn partition<T: Ord>(classes: impl Iterator<Item = T>) -> Channel {
+    let mut names = std::collections::BTreeMap::new();
+    let mut name = |class: T| {
+        let next = names.len();
+        *names.entry(class).or_insert(next)
+    };
+    classes.map(|class| vec![(name(class), 1.0)]).collect()
+}
+
+/// Functions along the slowest eigenfunction of `chain`, where ratios of entropies become ratios of variances.
+pub(super) fn along_slowest_mode(model: &Model, chain: &Chain) -> Result<Vec<Vec<f64>>> {
+    Ok(tilts(&Kernel::of_chain(model, chain)?.slowest_mode(&law_of(model, chain)?)))
+}
+
+/// A search's value against another number, with room for [`ROUNDING`].
+pub(super) fn found_at_most(small: f64, large: f64, what: impl std::fmt::Display) -> Outcome {
+    Outcome::measured(Evidence::Numerical, small, large + ROUNDING, what)
+}

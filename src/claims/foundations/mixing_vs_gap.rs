@@ -1,0 +1,30 @@
+//! The gap brackets the mixing time.
+
+use crate::claims::prelude::*;
+use crate::exact::mixing_time_of;
+
+pub(super) static CLAIM: Claim = Claim {
+    id: "mixing-vs-gap",
+    result: "Definitions",
+    statement: "For every chain, (1/gap − 1)·ln 2 ≤ mixing time ≤ ⌈ln(4/μ_min)/gap⌉.",
+    rests_on: &["reversibility", "ergodicity"],
+    drawn: Some(|| for_every_chain(16)),
+    check: |case, _| every(chains(case, 512, 4)?, |chain| check(&case.model, &chain, 1.0)),
+    controls: &[("the lower bound, raised just past Glauber on one cold edge", |_| {
+        just_past(|factor| check(&Model::tree(1, 1, 2, 6.0, Boundary::Free)?, &Chain::GLAUBER, factor))
+    })],
+    ..Claim::USUAL
+};
+
+fn check(model: &Model, chain: &Chain, factor: f64) -> Result<Outcome> {
+    let Some(time) = mixing_time_of(model, chain)?.steps().map(Interval::from) else {
+        return Ok(Outcome::Undecided(format!("the mixing time of {chain} is out of reach")));
+    };
+    let (gap, one) = (gap_of(model, chain)?, Interval::one());
+    let least = law_of::<Interval>(model, chain)?.into_iter().fold(one, Interval::min);
+    let lower = (one / gap - one) * Interval::whole(2).ln() * Interval::from(factor);
+    let upper = (Interval::whole(4) / least).ln() / gap;
+    Ok(Outcome::at_most(lower, time, format_args!("(1/gap − 1) ln 2 ≤ the mixing time of {chain}")).and(
+        Outcome::at_most(time - one, upper, format_args!("the mixing time of {chain} ≤ ⌈ln(4/μ_min)/gap⌉")),
+    ))
+}

@@ -1,0 +1,21 @@
+//! Mixing time and thresholds.
+
+mod mixing_lower;
+mod mixing_upper;
+mod spatial_mixing;
+mod thresholds;
+mod uniqueness_remark;
+mod uniqueness_remark_corrected;
+mod wired_mixing;
+
+use super::Claim;
+
+pub(super) const CLAIMS: &[&Claim] = &[
+    &mixing_lower::CLAIM,
+    &mixing_upper::CLAIM,
+    &thresholds::CLAIM,
+    &spatial_mixing::CLAIM,
+    &uniqueness_remark::CLAIM,
+    &uniqueness_remark_corrected::CLAIM,
+    &wired_mixing::CLAIM,
+];

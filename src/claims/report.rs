@@ -1,0 +1,127 @@
+//! The tally of a claim's cases.
+
+use std::collections::BTreeMap;
+
+use super::outcome::Outcome;
+use super::{Claim, Verdict};
+use crate::Evidence;
+use crate::model::Case;
+use crate::numeric::{Interval, Natural};
+
+/// A case worth showing, and why.
+#[derive(Clone, Debug)]
+pub struct Witness {
+    /// The case.
+    pub case: Case,
+    /// What failed, or could not be told.
+    pub reason: String,
+}
+
+/// What a run of one claim found. Every count is of distinct cases.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// The claim.
+    pub claim: &'static Claim,
+    /// The verdict.
+    pub verdict: Verdict,
+    /// The verdict that a right program gives on these cases.
+    pub expected: Verdict,
+    /// The cases that were decided, by their evidence.
+    pub decided: BTreeMap<Evidence, usize>,
+    /// How many of those failed.
+    pub refuted: usize,
+    /// Cases that were trivial, or had a false premise.
+    pub vacuous: usize,
+    /// Cases that could be neither proved nor refuted.
+    pub undecided: usize,
+    /// The most free vertices of a decided case.
+    pub largest: Natural,
+    /// The case that came closest to failing, with the share by which the statement could be tightened there.
+    /// It is infinite for an identity.
+    pub tightest: Option<(Case, f64)>,
+    /// A smallest case that fails.
+    pub counterexample: Option<Witness>,
+    /// The first undecided case.
+    pub unsettled: Option<Witness>,
+    /// The controls that were not refuted.
+    pub controls_missed: Vec<&'static str>,
+}
+
+impl Report {
+    pub(super) fn new(claim: &'static Claim) -> Self {
+        Self {
+            claim,
+            verdict: Verdict::Undecided,
+            expected: claim.expected,
+            decided: BTreeMap::new(),
+            refuted: 0,
+            vacuous: 0,
+            undecided: 0,
+            largest: Natural::ZERO,
+            tightest: None,
+            counterexample: None,
+            unsettled: None,
+            controls_missed: Vec::new(),
+        }
+    }
+
+    pub(super) fn record(&mut self, case: Case, outcome: Outcome) {
+        if let Outcome::Holds { evidence, .. } | Outcome::Refuted { evidence, .. } = outcome {
+            *self.decided.entry(evidence).or_default() += 1;
+            self.largest = case.model.free_vertices().max(self.largest.clone());
+        }
+        match outcome {
+            Outcome::Holds { margin, .. } if self.tightest.as_ref().is_none_or(|known| margin < known.1) => {
+                self.tightest = Some((case, margin));
+            }
+            Outcome::Holds { .. } => {}
+            Outcome::Refuted { reason, .. } => {
+                self.refuted += 1;
+                self.counterexample.get_or_insert(Witness { case, reason });
+            }
+            Outcome::Undecided(reason) => {
+                self.undecided += 1;
+                self.unsettled.get_or_insert(Witness { case, reason });
+            }
+            Outcome::Vacuous => self.vacuous += 1,
+        }
+    }
+
+    /// The number of cases that were decided. Vacuous and undecided ones are not among them.
+    pub fn cases(&self) -> usize {
+        self.decided.values().sum()
+    }
+
+    /// The weakest evidence of any decided case.
+    pub fn evidence(&self) -> Option<Evidence> {
+        self.decided.keys().next().copied()
+    }
+
+    /// The number of controls that were refuted, as they must be.
+    pub fn controls_caught(&self) -> usize {
+        self.claim.controls.len() - self.controls_missed.len()
+    }
+
+    /// Whether the verdict is the expected one and every control was caught.
+    pub fn is_as_expected(&self) -> bool {
+        self.verdict == self.expected && self.controls_missed.is_empty()
+    }
+
+    /// The most free vertices, short enough for a table.
+    pub fn size(&self) -> String {
+        u32::try_from(&self.largest)
+            .map_or_else(|_| format!("{:.2}", Interval::from(&self.largest).upper()), |n| n.to_string())
+    }
+
+    /// How close the tightest case came, in a word or a number.
+    pub fn closeness(&self) -> String {
+        match self.tightest.as_ref().map(|tightest| tightest.1) {
+            None => "-".into(),
+            Some(f64::INFINITY) => "identity".into(),
+            Some(margin) if margin <= 0.0 => "tie".into(),
+            Some(margin) if margin < 1e-3 => format!("{margin:.0e}"),
+            Some(margin) => format!("{:.1}%", 100.0 * margin),
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! Runs a claim: its controls, its listed cases, and drawn ones until enough are decided.
+
+use std::collections::HashSet;
+
+use proptest::strategy::{Strategy, ValueTree};
+use rayon::prelude::*;
+
+use super::claim::Chance;
+use super::outcome::Outcome;
+use super::{Claim, Report, Verdict, Witness};
+use crate::error::ensure;
+use crate::model::{Case, runner, smallest};
+use crate::random::Seed;
+use crate::stats::Alpha;
+use crate::{Error, Result, limits, progress};
+
+/// Cases that may be drawn for each one that is wanted.
+const DRAWS: usize = 40;
+
+/// How hard to try.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Effort {
+    /// The distinct, decided cases wanted of each claim that draws them.
+    pub cases: usize,
+    /// The seed of everything random.
+    pub seed: u64,
+}
+
+impl Default for Effort {
+    fn default() -> Self {
+        Self { cases: 100, seed: 0 }
+    }
+}
+
+impl Effort {
+    /// The default, changed by the environment variables `SWTREE_CASES` and `SWTREE_SEED`.
+    pub fn from_env() -> Result<Self> {
+        fn read<T: std::str::FromStr>(name: &str, default: T) -> Result<T> {
+            let refusal = |_| Error::Invalid(format!("{name} must be a whole number"));
+            std::env::var(name).map_or(Ok(default), |text| text.trim().parse().map_err(refusal))
+        }
+        let default = Self::default();
+        Ok(Self { cases: read("SWTREE_CASES", default.cases)?, seed: read("SWTREE_SEED", default.seed)? })
+    }
+}
+
+impl Claim {
+    /// A case's randomness depends on the seed and the case alone, so that a replay repeats it.
+    fn chance(&self, effort: &Effort, case: &str) -> Chance {
+        let seed = Seed::new(effort.seed).named(self.id).named(case);
+        Chance { seed, alpha: Alpha::RUN.split(super::all().count()).split(DRAWS * effort.cases + 400) }
+    }
+
+    fn try_case(&self, case: &Case, effort: &Effort) -> Result<Outcome> {
+        let model = &case.model;
+        let name = format!("{} {} {}", model.q(), model.coupling().w::<f64>(), model.edges());
+        match (self.check)(case, self.chance(effort, &name)) {
+            Ok(Outcome::Holds { .. }) if model.coupling().is_zero() => Ok(Outcome::Vacuous),
+            Err(Error::Unsupported(_)) => Ok(Outcome::Vacuous),
+            Err(Error::Invalid(_)) if model.spins().is_err() => Ok(Outcome::Vacuous),
+            outcome => outcome,
+        }
+    }
+
+    fn try_all(&self, cases: &[Case], effort: &Effort) -> Vec<Outcome> {
+        let settle =
+            |case| self.try_case(case, effort).unwrap_or_else(|error| Outcome::Undecided(error.to_string()));
+        cases.par_iter().with_max_len(1).map(settle).collect()
+    }
+
+    fn conclude(&self, mut report: Report, wanted: usize, effort: &Effort) -> Result<Report> {
+        for (name, control) in self.controls {
+            if !control(self.chance(effort, name))?.is_refuted() {
+                report.controls_missed.push(name);
+            }
+        }
+        if report.refuted > 0 {
+            report.verdict = Verdict::Refuted;
+        } else if report.cases() >= wanted && report.controls_missed.is_empty() {
+            report.verdict = Verdict::Holds;
+        }
+        Ok(report)
+    }
+
+    /// Checks the claim on its own cases. A drawn case that fails is shrunk.
+    pub fn run(&'static self, effort: &Effort) -> Result<Report> {
+        ensure!(effort.cases >= 1, Invalid, "the number of cases must be at least 1");
+        ensure!(effort.cases <= limits::CASES, TooLarge, "the number of cases is at most {}", limits::CASES);
+        progress::report(|| format!("checking {}", self.id));
+        let (mut report, listed) = (Report::new(self), (self.listed)()?);
+        let mut seen: HashSet<_> = listed.iter().map(Case::to_toml).collect();
+        let wanted = if self.drawn.is_some() { effort.cases + listed.len() } else { listed.len() };
+        self.try_all(&listed, effort)
+            .into_iter()
+            .zip(listed)
+            .for_each(|(outcome, case)| report.record(case, outcome));
+
+        let (mut runner, mut draws) = (runner(Seed::new(effort.seed).named(self.id)), DRAWS * effort.cases);
+        while let Some(strategy) =
+            self.drawn.filter(|_| report.cases() < wanted && report.refuted == 0 && draws > 0)
+        {
+            progress::report(|| format!("checking {}: {} of {wanted} cases", self.id, report.cases()));
+            let (strategy, batch) = (strategy(), (wanted - report.cases()).min(draws).min(256));
+            draws -= batch;
+            let mut trees: Vec<_> = (0..batch).filter_map(|_| strategy.new_tree(&mut runner).ok()).collect();
+            trees.retain(|tree| seen.insert(tree.current().to_toml()));
+            let cases: Vec<_> = trees.iter().map(ValueTree::current).collect();
+            for (outcome, tree) in self.try_all(&cases, effort).into_iter().zip(trees) {
+                let is_first_failure = outcome.is_refuted() && report.refuted == 0;
+                report.record(tree.current(), outcome);
+                if is_first_failure {
+                    let case = smallest(tree, |case| {
+                        self.try_case(case, effort).is_ok_and(|outcome| outcome.is_refuted())
+                    });
+                    if let Ok(Outcome::Refuted { reason, .. }) = self.try_case(&case, effort) {
+                        report.counterexample = Some(Witness { case, reason });
+                    }
+                }
+            }
+        }
+        self.conclude(report, wanted, effort)
+    }
+
+    /// Checks the claim on one case of your own. Refuses one that is too large for it.
+    pub fn run_on(&'static self, case: &Case, effort: &Effort) -> Result<Report> {
+        progress::report(|| format!("checking {}", self.id));
+        let mut report = Report::new(self);
+        report.record(case.clone(), self.try_case(case, effort)?);
+        // A false statement need not fail on every case.
+        if report.refuted == 0 {
+            report.expected = Verdict::Holds;
+        }
+        self.conclude(report, 1, effort)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::claims::cases::plain;
+    use crate::model::Models;
+
+    const TRIVIAL: Claim = Claim {
+        drawn: Some(|| plain(Models::trees())),
+        check: |_, _| Ok(Outcome::exactly(None)),
+        controls: &[("false", |_| Ok(Outcome::identity(false, "0 = 1")))],
+        ..Claim::USUAL
+    };
+
+    #[test]
+    fn a_false_claim_is_shrunk_saved_and_replayed() {
+        static FALSE: Claim = Claim {
+            check: |case, _| Ok(Outcome::identity(case.model.height() < Some(2), "trees are short")),
+            ..TRIVIAL
+        };
+        let (effort, folder) = (Effort::default(), tempfile::tempdir().unwrap());
+        let witness = FALSE.run(&effort).unwrap().counterexample.unwrap();
+        assert_eq!(witness.case.model.spin_states(), Some(8));
+        let saved = Case::load(witness.case.save_counterexample(&folder, "false").unwrap()).unwrap();
+        assert_eq!(FALSE.run_on(&saved, &effort).unwrap().verdict, Verdict::Refuted);
+    }
+
+    #[test]
+    fn vacuous_cases_or_a_missed_control_leave_a_claim_undecided() {
+        static CLAIMS: [Claim; 3] = [
+            TRIVIAL,
+            Claim { check: |_, _| Ok(Outcome::Vacuous), ..TRIVIAL },
+            Claim { controls: &[("true", |_| Ok(Outcome::exactly(None)))], ..TRIVIAL },
+        ];
+        let verdicts =
+            CLAIMS.each_ref().map(|claim| claim.run(&Effort { cases: 5, seed: 0 }).unwrap().verdict);
+        assert_eq!(verdicts, [Verdict::Holds, Verdict::Undecided, Verdict::Undecided]);
+    }
+}

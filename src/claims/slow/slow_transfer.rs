@@ -1,0 +1,48 @@
+//! Theorem 38: the tree is as slow as the graph inside it.
+
+use super::joint::{embed, embeddings};
+use crate::claims::prelude::*;
+
+pub(super) static CLAIM: Claim = Claim {
+    id: "slow-transfer",
+    result: "Theorem 38",
+    statement: "On the tree, the law of the 2m wired edges has a density against that of G₂ (G with its edges split) \
+                that varies by a factor of at most K = (1 + (q − 1)θ^k)^m. Hence gap(`rc-heat-bath` on the tree) ≤ \
+                K·(2m/M)·gap(`rc-heat-bath` on G₂), for real q ≥ 1.",
+    rests_on: &["series-law"],
+    not_shown: "Subtrees without a wired vertex are factored out, not enumerated.",
+    drawn: Some(|| embeddings(Models::clusters().max_edges(2), 8)),
+    check: |case, _| check(case, 1.0),
+    controls: &[("the bound, lowered just past a double edge", |_| {
+        let double = crate::model::Graph::new(2, vec![[0, 1]; 2], &[])?;
+        let case = ising(0)?.with_shape(double)?.into();
+        just_past(|factor| check(&case, factor))
+    })],
+    ..Claim::USUAL
+};
+
+/// The heat bath's gap on a tree. Its other edges are each redrawn on their own, at the rate 1/M.
+pub(super) fn heat_bath_gap(tree: &Model, core: &Model) -> Result<Interval> {
+    let on_core = gap_of(core, &Chain::HEAT_BATH)? * Interval::from(&core.edges());
+    Ok(on_core.min(Interval::one()) / Interval::from(&tree.edges()))
+}
+
+fn check(case: &Case, factor: f64) -> Result<Outcome> {
+    let embedding = embed(case)?;
+    assume!(!case.model.q().is_one());
+    let (core, split) = (embedding.core()?, embedding.subdivided()?);
+    let on_tree = heat_bath_gap(embedding.tree(), &core)? * Interval::from(factor);
+    let on_split = split.random_cluster()?.law::<Rational>()?;
+    let mut density = vec![Rational::ZERO; on_split.len()];
+    for (set, mass) in core.random_cluster()?.law::<Rational>()?.into_iter().enumerate() {
+        density[set % on_split.len()] += mass / &on_split[set % on_split.len()];
+    }
+    let most = embedding.distortion(core.q());
+    let bounded =
+        density.iter().min().is_some_and(|least| density.iter().all(|value| *value <= &most * least));
+    Ok(Outcome::identity(bounded, "the density varies by at most K").and(Outcome::at_most(
+        on_tree,
+        embedding.slowdown() * gap_of(&split, &Chain::HEAT_BATH)?,
+        "the tree's gap ≤ K·(2m/M)·gap on G₂",
+    )))
+}
