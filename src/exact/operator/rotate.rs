@@ -217,8 +217,11 @@ impl Multiply<'_> {
     /// Computes `WIDE` registers of every image, from register `first` on, and returns `WIDE`.
     #[inline(always)]
     fn band<S: Simd, const WIDE: usize>(&mut self, simd: S, first: usize) -> usize {
-        let done =
-            if S::REGISTER_COUNT >= 32 && WIDE < 4 { self.blocks::<S, WIDE, 8>(simd, first, 0) } else { 0 };
+        let done = match (S::REGISTER_COUNT, WIDE) {
+            (..32, _) => 0,
+            (_, 4) => self.blocks::<S, WIDE, 6>(simd, first, 0),
+            _ => self.blocks::<S, WIDE, 8>(simd, first, 0),
+        };
         let done = self.blocks::<S, WIDE, 4>(simd, first, done);
         let done = self.blocks::<S, WIDE, 2>(simd, first, done);
         self.blocks::<S, WIDE, 1>(simd, first, done);
@@ -236,11 +239,12 @@ impl Multiply<'_> {
         let (matrix, registers) =
             (S::as_simd_f64s(self.matrix).0, self.n.next_multiple_of(LINE) / S::F64_LANES);
         let (zero, weight) = (simd.splat_f64s(0.0), simd.splat_f64s(self.y.weight));
-        while c + IMAGES <= self.x.count {
+        let (n, x, y, y_stride, add) = (self.n, self.x, &mut *self.y.entries, self.y.stride, self.y.add);
+        while c + IMAGES <= x.count {
             let mut sums = [[zero; WIDE]; IMAGES];
-            for k in 0..self.n {
-                let column = &matrix[k * registers + first..][..WIDE];
-                let x = &self.x.entries[k * self.x.stride + c..][..IMAGES];
+            for (k, column) in matrix.chunks_exact(registers).enumerate() {
+                let (column, at) = (&column[first..first + WIDE], k * x.stride + c);
+                let x = &x.entries[at..at + IMAGES];
                 for (sums, &x) in sums.iter_mut().zip(x) {
                     for (sum, &entries) in sums.iter_mut().zip(column) {
                         *sum = simd.mul_add_e_f64s(simd.splat_f64s(x), entries, *sum);
@@ -253,26 +257,26 @@ impl Multiply<'_> {
                 *image = simd.mul_f64s(weight, sum);
             }
             for image in &images {
-                self.deliver(simd, c, first, image);
+                deliver(simd, image, &mut y[c * y_stride..][first * S::F64_LANES..n], add);
                 c += 1;
             }
         }
         c
     }
+}
 
-    #[inline(always)]
-    fn deliver<S: Simd>(&mut self, simd: S, c: usize, first: usize, image: &[S::f64s]) {
-        let (whole, tail) = S::as_mut_simd_f64s(&mut self.y.entries[c * self.y.stride..][..self.n]);
-        for (&new, register) in image.iter().zip(first..) {
-            match (whole.get_mut(register), self.y.add) {
-                (Some(y), true) => *y = simd.add_f64s(*y, new),
-                (Some(y), false) => *y = new,
-                (None, true) => {
-                    simd.partial_store_f64s(tail, simd.add_f64s(simd.partial_load_f64s(tail), new))
-                }
-                (None, false) => simd.partial_store_f64s(tail, new),
-            }
-        }
+/// Writes or adds `image` to the start of `y`, which may end inside the last register.
+#[inline(always)]
+fn deliver<S: Simd, const WIDE: usize>(simd: S, image: &[S::f64s; WIDE], y: &mut [f64], add: bool) {
+    let (whole, tail) = S::as_mut_simd_f64s(y);
+    let (last, others) = (image[WIDE - 1], &image[..WIDE - 1]);
+    for (y, &new) in whole[..WIDE - 1].iter_mut().zip(others) {
+        *y = if add { simd.add_f64s(*y, new) } else { new };
+    }
+    match whole.get_mut(WIDE - 1) {
+        Some(y) => *y = if add { simd.add_f64s(*y, last) } else { last },
+        None if add => simd.partial_store_f64s(tail, simd.add_f64s(simd.partial_load_f64s(tail), last)),
+        None => simd.partial_store_f64s(tail, last),
     }
 }
 

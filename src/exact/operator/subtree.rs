@@ -9,6 +9,8 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::bonds::Law;
 use super::rotate::{Columns, Dense, Pool, Rotation, Rows, kronecker, kronecker_in_parallel};
 use super::symmetry::Folded;
@@ -29,9 +31,13 @@ pub(super) enum Term {
 }
 
 impl Term {
-    /// Row by row, and each row starts with All.
+    /// The terms with spin `a` on the side of the image, All first.
+    fn row(q: usize, a: Spin) -> impl Iterator<Item = Self> {
+        std::iter::once(Self::All(a)).chain((0..q).map(move |b| Self::Loose(a, b)))
+    }
+
     fn every(q: usize) -> impl Iterator<Item = Self> {
-        (0..q).flat_map(move |a| std::iter::once(Self::All(a)).chain((0..q).map(move |b| Self::Loose(a, b))))
+        (0..q).flat_map(move |a| Self::row(q, a))
     }
 
     /// The place in [`every`](Self::every).
@@ -167,12 +173,18 @@ impl Vertex {
     }
 
     /// The kernel of the whole tree with this vertex as its root.
+    ///
+    /// Cores share a row of terms only when they run out of rows: a rotation sends every entry to a new
+    /// place, and that is slow between the caches of two cores.
     pub fn into_kernel(self) -> impl FnMut(&[f64], &mut [f64]) {
-        let (mut pool, n) = (Pool::default(), self.states() / self.law.q);
+        let n = self.states() / self.law.q;
+        let mut pools: Vec<_> = (0..self.law.q).map(|_| Pool::default()).collect();
         move |x, y| {
-            self.each_term(None, Rows::new(y, 0), |term, first, y| {
-                let factors: Vec<_> = under(&self.children, term).collect();
-                kronecker_in_parallel(&factors, &x[first..][..n], y, &mut pool);
+            y.par_chunks_mut(n).zip(&mut pools).enumerate().for_each(|(a, (y, pool))| {
+                self.each_term(None, a, Rows::new(y, 0), |term, b, y| {
+                    let factors: Vec<_> = under(&self.children, term).collect();
+                    kronecker_in_parallel(&factors, &x[b * n..][..n], y, pool);
+                });
             });
         }
     }
@@ -188,20 +200,27 @@ impl Vertex {
         pins * (share * [1.0, w.sqrt(), w][agreeing] + p * f64::from(parent == Some(term)))
     }
 
-    /// Hands each term to `product`, with the first entry of its block of x and the place for its image.
-    fn each_term(&self, parent: Option<Term>, mut y: Rows, mut product: impl FnMut(Term, usize, Rows)) {
-        let n = self.states() / self.law.q;
-        for term in Term::every(self.law.q) {
-            let ([a, b], weight) = (term.block(), y.weight * self.weight(term, parent));
-            let add = y.add || term != Term::All(a);
-            product(term, b * n, Rows { weight, add, ..y.from(0, a * n) });
+    /// Hands each term of row `a` to `product`, with the block that it reads and the place for its image.
+    fn each_term(
+        &self,
+        parent: Option<Term>,
+        a: Spin,
+        mut y: Rows,
+        mut product: impl FnMut(Term, Spin, Rows),
+    ) {
+        for term in Term::row(self.law.q, a) {
+            let (weight, add) = (y.weight * self.weight(term, parent), y.add || term != Term::All(a));
+            product(term, term.block()[1], Rows { weight, add, ..y.from(0, 0) });
         }
     }
 
-    pub fn rotate(&self, parent: Term, x: Columns, y: Rows, pool: &mut Pool) {
-        self.each_term(Some(parent), y, |term, first, y| {
-            kronecker(under(&self.children, term), x.below(first), y, pool)
-        });
+    pub fn rotate(&self, parent: Term, x: Columns, mut y: Rows, pool: &mut Pool) {
+        let n = self.states() / self.law.q;
+        for a in 0..self.law.q {
+            self.each_term(Some(parent), a, y.from(0, a * n), |term, b, y| {
+                kronecker(under(&self.children, term), x.below(b * n), y, pool);
+            });
+        }
     }
 }
 

@@ -81,10 +81,10 @@ impl Tree {
 
 /// The cost of a run on a root with `states` states, whose children take `work` for each entry.
 pub(super) fn cost_at_root(q: usize, states: f64, work: f64) -> Cost {
-    // Two buffers hold a block each, and strips in cache take a small share.
+    // Two buffers hold a vector each, and strips in cache take a small share.
     let q = q as f64;
     let step = states * (1.2e-11 * (q + 1.0) * (work + 1.0) + 2e-9) + 3e-8 * q * q;
-    Cost { bytes: 8.0 * (Lanczos::VECTORS + 2.0 / q + 0.25) * states, seconds: Cost::SW_STEPS * step }
+    Cost { bytes: 8.0 * (Lanczos::VECTORS + 2.25) * states, seconds: Cost::SW_STEPS * step }
 }
 
 impl Method for Tree {
