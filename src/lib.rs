@@ -6,6 +6,9 @@ mod analysis;
 pub mod audit;
 mod chain;
 pub mod claims;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 mod error;
 mod evidence;
 mod exact;
@@ -15,6 +18,8 @@ mod numeric;
 mod progress;
 mod random;
 mod recursion;
+#[cfg(feature = "cli")]
+mod report;
 mod sampler;
 mod stats;
 

@@ -22,6 +22,10 @@ pub const DENSE_STATES: usize = 4096;
 pub const LISTED_STATES: usize = 1 << 20;
 /// Cases of one claim.
 pub const CASES: usize = 1_000_000;
+/// Rows of a table of gaps.
+pub const ROWS: usize = 10_000;
+/// Threads of the program.
+pub const THREADS: usize = 1024;
 /// Lags of an autocorrelation.
 pub const LAGS: usize = 1000;
 /// Vertices of a complete graph whose bottleneck is certified.

@@ -1,9 +1,10 @@
 //! The tally of a claim's cases.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use super::outcome::Outcome;
-use super::{Claim, Verdict};
+use super::{Claim, Effort, Verdict};
 use crate::Evidence;
 use crate::model::Case;
 use crate::numeric::{Interval, Natural};
@@ -106,6 +107,23 @@ impl Report {
     /// Whether the verdict is the expected one and every control was caught.
     pub fn is_as_expected(&self) -> bool {
         self.verdict == self.expected && self.controls_missed.is_empty()
+    }
+
+    /// The shell command that repeats this result: on the case in `file` if one is given, else on the claim's own.
+    pub fn replay(&self, effort: &Effort, file: Option<&Path>) -> String {
+        let mut words = ["swtree", "check", self.claim.id].map(String::from).to_vec();
+        // With the `=`, a name that starts with a dash is still a value.
+        let file = file.map(|file| file.to_string_lossy());
+        words.extend(file.iter().flat_map(|file| {
+            if file.starts_with('-') {
+                vec![format!("--model={file}")]
+            } else {
+                vec!["--model".into(), file.to_string()]
+            }
+        }));
+        words.extend(["--cases".into(), effort.cases.to_string(), "--seed".into(), effort.seed.to_string()]);
+        // Only a NUL byte cannot be quoted, and no path holds one.
+        shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
     }
 
     /// The most free vertices, short enough for a table.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use proptest::strategy::{Strategy, ValueTree};
 use rayon::prelude::*;
 
-use super::claim::Chance;
+use super::claim::{Chance, Control};
 use super::outcome::Outcome;
 use super::{Claim, Report, Verdict, Witness};
 use crate::error::ensure;
@@ -21,9 +21,9 @@ const DRAWS: usize = 40;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Effort {
     /// The distinct, decided cases wanted of each claim that draws them.
-    pub cases: usize,
+    pub(crate) cases: usize,
     /// The seed of everything random.
-    pub seed: u64,
+    pub(crate) seed: u64,
 }
 
 impl Default for Effort {
@@ -33,6 +33,13 @@ impl Default for Effort {
 }
 
 impl Effort {
+    /// Refuses a number of cases that is 0 or past the limit.
+    pub fn new(cases: usize, seed: u64) -> Result<Self> {
+        ensure!(cases >= 1, Invalid, "the number of cases must be at least 1");
+        ensure!(cases <= limits::CASES, TooLarge, "the number of cases is at most {}", limits::CASES);
+        Ok(Self { cases, seed })
+    }
+
     /// The default, changed by the environment variables `SWTREE_CASES` and `SWTREE_SEED`.
     pub fn from_env() -> Result<Self> {
         fn read<T: std::str::FromStr>(name: &str, default: T) -> Result<T> {
@@ -40,7 +47,7 @@ impl Effort {
             std::env::var(name).map_or(Ok(default), |text| text.trim().parse().map_err(refusal))
         }
         let default = Self::default();
-        Ok(Self { cases: read("SWTREE_CASES", default.cases)?, seed: read("SWTREE_SEED", default.seed)? })
+        Self::new(read("SWTREE_CASES", default.cases)?, read("SWTREE_SEED", default.seed)?)
     }
 }
 
@@ -68,12 +75,19 @@ impl Claim {
         cases.par_iter().with_max_len(1).map(settle).collect()
     }
 
-    fn conclude(&self, mut report: Report, wanted: usize, effort: &Effort) -> Result<Report> {
-        for (name, control) in self.controls {
-            if !control(self.chance(effort, name))?.is_refuted() {
-                report.controls_missed.push(name);
-            }
-        }
+    /// Runs `tally` beside the controls, and gives the verdict. `tally` also says how many cases it wanted.
+    fn conclude(
+        &self,
+        effort: &Effort,
+        tally: impl FnOnce() -> Result<(Report, usize)> + Send,
+    ) -> Result<Report> {
+        progress::report(|| format!("checking {}", self.id));
+        let caught = |(name, control): &Control| Ok(control(self.chance(effort, name))?.is_refuted());
+        let (caught, tally) =
+            rayon::join(|| self.controls.par_iter().map(caught).collect::<Result<Vec<_>>>(), tally);
+        let (mut report, wanted) = tally?;
+        report.controls_missed =
+            self.controls().zip(caught?).filter(|control| !control.1).map(|control| control.0).collect();
         if report.refuted > 0 {
             report.verdict = Verdict::Refuted;
         } else if report.cases() >= wanted && report.controls_missed.is_empty() {
@@ -84,9 +98,10 @@ impl Claim {
 
     /// Checks the claim on its own cases. A drawn case that fails is shrunk.
     pub fn run(&'static self, effort: &Effort) -> Result<Report> {
-        ensure!(effort.cases >= 1, Invalid, "the number of cases must be at least 1");
-        ensure!(effort.cases <= limits::CASES, TooLarge, "the number of cases is at most {}", limits::CASES);
-        progress::report(|| format!("checking {}", self.id));
+        self.conclude(effort, || self.tally(effort))
+    }
+
+    fn tally(&'static self, effort: &Effort) -> Result<(Report, usize)> {
         let (mut report, listed) = (Report::new(self), (self.listed)()?);
         let mut seen: HashSet<_> = listed.iter().map(Case::to_toml).collect();
         let wanted = if self.drawn.is_some() { effort.cases + listed.len() } else { listed.len() };
@@ -118,19 +133,18 @@ impl Claim {
                 }
             }
         }
-        self.conclude(report, wanted, effort)
+        Ok((report, wanted))
     }
 
     /// Checks the claim on one case of your own. Refuses one that is too large for it.
     pub fn run_on(&'static self, case: &Case, effort: &Effort) -> Result<Report> {
-        progress::report(|| format!("checking {}", self.id));
         let mut report = Report::new(self);
         report.record(case.clone(), self.try_case(case, effort)?);
         // A false statement need not fail on every case.
         if report.refuted == 0 {
             report.expected = Verdict::Holds;
         }
-        self.conclude(report, 1, effort)
+        self.conclude(effort, || Ok((report, 1)))
     }
 }
 

@@ -1,10 +1,10 @@
 //! Certified extreme eigenvalues of a symmetric matrix.
 
-use nalgebra::{DMatrix, DVector};
+use nalgebra::{DMatrix, DVector, DVectorView};
 use rayon::prelude::*;
 
 use super::cholesky::{Cholesky, roundings};
-use super::{Interval, Weight, Wide};
+use super::{Interval, Lanczos, Weight, Wide};
 use crate::random::{Seed, Source};
 
 /// Entries this much smaller than the unit count as error, which keeps slow subnormals out of the sums.
@@ -99,7 +99,20 @@ impl Symmetric {
     }
 
     fn guess(&self) -> f64 {
-        self.centre.symmetric_eigenvalues().max()
+        let (n, size) = (self.centre.nrows(), self.centre.norm());
+        // Shifted and scaled into [0, 2/3], the largest eigenvalue is the spectral radius.
+        let apply = |x: &[f64], image: &mut [f64]| {
+            let columns = self.centre.as_slice().par_chunks(n).zip(x).with_min_len(64);
+            image.par_iter_mut().zip(columns).for_each(|(image, (column, own))| {
+                *image = (DVectorView::from(column).dot(&DVectorView::from(x)) / size + own) / 3.0;
+            });
+        };
+        let lanczos = Lanczos { dimension: n, deflated: None, floor: 0.0, seed: Seed::new(0) };
+        let iterated = (n > 400 && size > 0.0).then(|| lanczos.radius(apply).ok()).flatten();
+        iterated.map_or_else(
+            || self.centre.symmetric_eigenvalues().max(),
+            |ritz| (3.0 * ritz.radius - 1.0) * size,
+        )
     }
 }
 
@@ -123,7 +136,7 @@ mod tests {
 
     #[test]
     fn both_ends_are_enclosed_narrowly_even_when_repeated() {
-        for n in [2, 3, 10, 70, 200] {
+        for n in [2, 3, 10, 70, 410] {
             let values: Vec<_> = (0..n).map(|i| ratio((i % 7).min(5) - 2, 3)).collect();
             let (most, least) = (values.iter().max().unwrap(), values.iter().min().unwrap());
             let matrix = with_spectrum(&values);

@@ -76,6 +76,14 @@ impl Embedding {
         })
     }
 
+    /// The complete graph on `n` vertices at β = λ/n, λ = 2(q − 1)·ln(q − 1)/(q − 2), where order and
+    /// disorder coexist and SW is slow to pass between them.
+    pub fn critical_graph(q: usize, n: usize) -> Result<Model> {
+        ensure!(q >= 3, Unsupported, "the two phases coexist only from q = 3 up");
+        let lambda = 2.0 * (q - 1) as f64 * ((q - 1) as f64).ln() / (q - 2) as f64;
+        Model::new(q, Coupling::from_beta(lambda / n as f64)?, Graph::complete(n)?)
+    }
+
     /// G, at v̂.
     pub fn graph(&self) -> &Model {
         &self.graph

@@ -3,7 +3,7 @@
 use super::slow_transfer::heat_bath_gap;
 use crate::analysis::Embedding;
 use crate::claims::prelude::*;
-use crate::model::{Coupling, Graph};
+use crate::model::Coupling;
 
 pub(super) static CLAIM: Claim = Claim {
     id: "slow-boundary",
@@ -32,8 +32,8 @@ pub(super) static CLAIM: Claim = Claim {
 
 /// The complete graph at `share` of λ/N.
 fn critical(q: usize, n: usize, share: f64) -> Result<Model> {
-    let lambda = 2.0 * (q - 1) as f64 * ((q - 1) as f64).ln() / (q - 2) as f64;
-    Model::new(q, Coupling::from_beta(share * lambda / n as f64)?, Graph::complete(n)?)
+    let graph = Embedding::critical_graph(q, n)?;
+    Ok(graph.with_coupling(Coupling::from_beta(share * graph.coupling().beta())?))
 }
 
 fn falls(q: usize, n: usize, share: f64, arity: usize, stem: usize) -> Result<Outcome> {

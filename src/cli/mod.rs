@@ -1,0 +1,103 @@
+//! The command line: arguments, tables and JSON. No mathematics lives here.
+
+mod audit;
+mod baseline;
+mod check;
+mod embed;
+mod gap;
+mod model;
+mod output;
+mod questions;
+mod sample;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use output::Context;
+
+use crate::error::ensure;
+use crate::{Error, Result, limits};
+
+/// Checks "The Swendsen-Wang Dynamics on Trees" by computation, and audits Potts and Ising samplers
+#[derive(Debug, Parser)]
+#[command(
+    version,
+    after_help = "\
+Examples:
+  swtree check
+  swtree gap -d 2 --height 20 -q 2 --beta 1.2 --chain sw
+  swtree audit -- python3 sampler.py
+
+Exit status: 0 success; 1 an unexpected verdict, a failed audit or a changed baseline; 2 bad input or a job past a limit."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object
+    #[arg(long, global = true, help_heading = "General")]
+    json: bool,
+    /// The seed of everything random
+    #[arg(long, global = true, default_value_t = 0, allow_hyphen_values = true, help_heading = "General")]
+    seed: u64,
+    /// The threads to use; no result depends on it [default: all cores]
+    #[arg(long, global = true, value_name = "N", allow_hyphen_values = true, help_heading = "General")]
+    threads: Option<usize>,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    Check(check::Args),
+    Gap(gap::Args),
+    Mix(questions::Mix),
+    Vm(questions::Vm),
+    Solve(questions::Solve),
+    Sample(sample::Args),
+    Thresholds(questions::Thresholds),
+    Embed(embed::Args),
+    Audit(audit::Args),
+}
+
+/// Whether all was as expected.
+fn run(cli: &Cli) -> Result<bool> {
+    let in_range = cli.threads.is_none_or(|threads| (1..=limits::THREADS).contains(&threads));
+    ensure!(in_range, Invalid, "--threads must be from 1 to {}", limits::THREADS);
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(cli.threads.unwrap_or(0)).stack_size(16 << 20).build();
+    let context = Context::new(cli.json, cli.seed);
+    pool.map_err(|error| Error::TooLarge(format!("cannot start threads: {error}")))?.install(|| {
+        match &cli.command {
+            Command::Check(args) => check::run(args, &context),
+            Command::Gap(args) => gap::run(args, &context),
+            Command::Audit(args) => audit::run(args, &context),
+            Command::Mix(args) => args.run(&context).map(|()| true),
+            Command::Vm(args) => args.run(&context).map(|()| true),
+            Command::Solve(args) => args.run(&context).map(|()| true),
+            Command::Thresholds(args) => args.run(&context).map(|()| true),
+            Command::Sample(args) => sample::run(args, &context).map(|()| true),
+            Command::Embed(args) => embed::run(args, &context).map(|()| true),
+        }
+    })
+}
+
+/// Runs the program on the arguments of the process.
+pub fn main() -> ExitCode {
+    let outcome = match Cli::try_parse() {
+        Ok(cli) => run(&cli),
+        Err(help) if !help.use_stderr() || std::env::args_os().len() == 1 => help.exit(),
+        // The first paragraph names the cause; the rest is usage.
+        Err(error) => {
+            let text = error.to_string();
+            let cause = text
+                .split("\n\n")
+                .take_while(|part| !part.starts_with("Usage:") && !part.starts_with("For more"));
+            Err(Error::Invalid(cause.flat_map(str::split_whitespace).skip(1).collect::<Vec<_>>().join(" ")))
+        }
+    };
+    match outcome {
+        Ok(as_expected) => ExitCode::from(u8::from(!as_expected)),
+        Err(error) => {
+            output::complain(&error);
+            ExitCode::from(2)
+        }
+    }
+}

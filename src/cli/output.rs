@@ -1,0 +1,121 @@
+//! Where results, progress and complaints go, and how numbers are written.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::{Value, json};
+
+use crate::{Error, Interval, Natural, Result, Wide, on_progress};
+
+pub(super) const GOOD: Style = AnsiColor::Green.on_default();
+pub(super) const BAD: Style = AnsiColor::Red.on_default().bold();
+pub(super) const HEADING: Style = Style::new().bold();
+
+/// Work shorter than this shows no progress.
+const QUIET: Duration = Duration::from_secs(1);
+
+/// What every command shares.
+pub struct Context {
+    pub json: bool,
+    pub seed: u64,
+    /// Draws only on a terminal, and only once it has a message or a tick.
+    spinner: Arc<ProgressBar>,
+}
+
+impl Context {
+    pub(super) fn new(json: bool, seed: u64) -> Self {
+        let style = ProgressStyle::with_template("{spinner} {elapsed:>3} {wide_msg}");
+        let spinner = Arc::new(
+            ProgressBar::new_spinner().with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner())),
+        );
+        if !spinner.is_hidden() {
+            let (start, listening, ticking) =
+                (Instant::now(), Arc::downgrade(&spinner), Arc::downgrade(&spinner));
+            on_progress(move |line| {
+                if let Some(spinner) = listening.upgrade().filter(|_| start.elapsed() > QUIET) {
+                    spinner.set_message(line.to_string());
+                }
+            });
+            std::thread::spawn(move || {
+                std::thread::sleep(QUIET);
+                if let Some(spinner) = ticking.upgrade() {
+                    spinner.enable_steady_tick(Duration::from_millis(120));
+                }
+            });
+        }
+        Self { json, seed, spinner }
+    }
+
+    /// Writes to standard output, and says whether anyone still reads it.
+    pub(super) fn write(&self, write: impl FnOnce() -> io::Result<()>) -> Result<bool> {
+        let shown = !self.spinner.is_hidden() && self.spinner.elapsed() > QUIET;
+        match if shown { self.spinner.suspend(write) } else { write() } {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+            written => written
+                .map(|()| true)
+                .map_err(|error| Error::Invalid(format!("cannot write the output: {error}"))),
+        }
+    }
+
+    /// Prints text for a person, unless JSON was asked for. Colour survives only on a terminal.
+    pub(super) fn say(&self, text: &str) -> Result<()> {
+        if self.json { Ok(()) } else { self.write(|| writeln!(anstream::stdout(), "{text}")).map(drop) }
+    }
+
+    /// Prints a result in the form that was asked for.
+    pub fn print(&self, json: &Value, text: &str) -> Result<()> {
+        if self.json { self.write(|| writeln!(io::stdout(), "{json:#}")).map(drop) } else { self.say(text) }
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        self.spinner.finish_and_clear();
+    }
+}
+
+pub(super) fn complain(error: &Error) {
+    // A sampler's own standard error is quoted line by line; any other cause is one line, whatever was typed.
+    let text = error.to_string();
+    let text = if matches!(error, Error::Sampler(_)) { text } else { text.replace(char::is_control, " ") };
+    let _ = writeln!(anstream::stderr(), "{BAD}error:{BAD:#} {text}");
+}
+
+/// A JSON number, or a string where a double cannot hold it.
+pub(super) fn number(value: Wide) -> Value {
+    value.as_double().map_or_else(|| json!(value.to_string()), |double| json!(double))
+}
+
+/// The two ends. One that must be written in decimal moves outward, so that it is still a bound.
+pub(super) fn ends(bounds: Interval) -> [Value; 2] {
+    let outward = |end: Wide, moved: Wide| number(if end.as_double().is_some() { end } else { moved });
+    [outward(bounds.lower(), bounds.lower().down()), outward(bounds.upper(), bounds.upper().up())]
+}
+
+/// A JSON number up to 2⁵³, and a string past it.
+pub(super) fn whole(value: &Natural) -> Value {
+    u64::try_from(value)
+        .ok()
+        .filter(|&small| small <= 1 << 53)
+        .map_or_else(|| json!(value.to_string()), |small| json!(small))
+}
+
+/// Labelled lines, with the values in one column. Those without a value are left out.
+pub(super) fn fields<const N: usize>(lines: [(&str, Option<String>); N]) -> String {
+    let lines: Vec<_> = lines.into_iter().filter_map(|(label, value)| Some((label, value?))).collect();
+    let width = lines.iter().map(|line| line.0.chars().count()).max().unwrap_or(0);
+    lines.iter().map(|(label, value)| format!("{label:width$}  {value}")).collect::<Vec<_>>().join("\n")
+}
+
+/// Rows in aligned columns.
+pub(super) fn columns(rows: &[Vec<String>]) -> String {
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let widths: Vec<_> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
+    let line = |row: &Vec<String>| {
+        row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  ")).collect::<String>()
+    };
+    rows.iter().map(|row| line(row).trim_end().to_string()).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,163 @@
+//! The commands that ask one question and print its answer: `mix`, `vm`, `solve` and `thresholds`.
+
+use serde_json::{Value, json};
+
+use super::model::ModelArgs;
+use super::output::{Context, ends, fields, number, whole};
+use crate::{Chain, Result, Statistics, Wide, mixing_time, solve, spatial_mixing};
+
+/// Find or bound the mixing time of a chain
+///
+/// The mixing time is the least t at which every start is within 1/4 of the law in total variation.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  swtree mix -d 2 --height 2 -q 2 --beta 1.2 --chain sw
+  swtree mix -d 2 --height 100 -q 3 --beta 2 --boundary free
+  swtree mix -d 2 --height 8 -q 2 --p 3/5 --boundary wired --chain rc-heat-bath")]
+pub(super) struct Mix {
+    /// The chain, as for `gap`
+    #[arg(long, default_value = "sw")]
+    chain: Chain,
+    #[command(flatten)]
+    model: ModelArgs,
+}
+
+impl Mix {
+    pub fn run(&self, context: &Context) -> Result<()> {
+        let model = self.model.model()?;
+        let time = mixing_time(&model, &self.chain, context.seed)?;
+        let bounded = time.steps().is_none();
+        let json = json!({
+            "mixing_time": time.steps().map(whole),
+            "lower": whole(&time.lower),
+            "upper": time.upper.as_ref().map(whole),
+            "evidence": time.evidence,
+        });
+        let text = fields([
+            ("model", Some(model.to_string())),
+            ("chain", Some(self.chain.to_string())),
+            ("mixing time", time.steps().map(ToString::to_string)),
+            ("at least", bounded.then(|| time.lower.to_string())),
+            (
+                "at most",
+                bounded.then(|| time.upper.as_ref().map_or("no bound in reach".into(), ToString::to_string)),
+            ),
+            ("evidence", Some(time.evidence.to_string())),
+        ]);
+        context.print(&json, &text)
+    }
+}
+
+/// Measure spatial mixing on a tree: VM, PVM and EM at distance ell
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  swtree vm -d 2 --height 40 -q 3 --beta 1.2 --ell 3
+  swtree vm -d 2 --height 2 -q 2 --beta 0.9 --boundary 0,1,1,0,1,0,0,1 --ell 1")]
+pub(super) struct Vm {
+    /// The distance, from 1 up
+    #[arg(long, value_name = "L", allow_hyphen_values = true)]
+    ell: usize,
+    #[command(flatten)]
+    model: ModelArgs,
+}
+
+impl Vm {
+    pub fn run(&self, context: &Context) -> Result<()> {
+        let model = self.model.model()?;
+        let found = spatial_mixing(&model, self.ell)?;
+        let [lower, upper] = ends(found.vm);
+        let json = json!({
+            "vm": number(found.vm.midpoint()),
+            "pvm": found.pvm.map(|pvm| number(pvm.midpoint())),
+            "em": found.em.map(number),
+            "parallel_em": found.parallel_em.map(number),
+            "vm_lower": lower,
+            "vm_upper": upper,
+            "evidence": {"vm": "certified", "pvm": "certified", "em": "numerical", "parallel_em": "numerical"},
+        });
+        let searched = |found: Wide| format!("at least {found:.7} (numerical: the best that a search found)");
+        let text = fields([
+            ("model", Some(model.to_string())),
+            ("ℓ", Some(self.ell.to_string())),
+            ("VM", Some(format!("in {:.10} (certified)", found.vm))),
+            ("PVM", Some(found.pvm.map_or("out of reach".into(), |pvm| format!("in {pvm:.10} (certified)")))),
+            ("EM", Some(found.em.map_or("out of reach".into(), searched))),
+            ("parallel EM", found.parallel_em.map(searched)),
+        ]);
+        context.print(&json, &text)
+    }
+}
+
+/// Solve the Gibbs law: log Z, the root's marginal, and exact moments under SW
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  swtree solve -d 2 --height 40 -q 3 --beta 1.2 --lags 2
+  swtree solve -d 2 --height 19 -q 3 --beta 1 --boundary random:7 --lags 1")]
+pub(super) struct Solve {
+    /// Give the autocorrelations under stationary SW at lags 1 to K
+    #[arg(long, value_name = "K", default_value_t = 0, allow_hyphen_values = true)]
+    lags: usize,
+    #[command(flatten)]
+    model: ModelArgs,
+}
+
+impl Solve {
+    pub fn run(&self, context: &Context) -> Result<()> {
+        let model = self.model.model()?;
+        let found = solve(&model, self.lags)?;
+        let count = |of: &Statistics| json!({"mean": number(of.mean), "variance": number(of.variance), "autocorrelation": of.autocorrelation});
+        let json = json!({
+            "log_z": number(found.log_z),
+            "root_marginal": found.root_marginal.iter().copied().map(number).collect::<Value>(),
+            "autocorrelation": found.spin0.autocorrelation,
+            "log_mu_min": number(found.log_least_mass),
+            "spin0_vertices": count(&found.spin0),
+            "agreeing_edges": count(&found.agreeing),
+            "evidence": "numerical",
+        });
+        let list = |values: Vec<Wide>| {
+            (!values.is_empty())
+                .then(|| values.iter().map(|x| format!("{x:.8}")).collect::<Vec<_>>().join(", "))
+        };
+        let moments = |of: &Statistics| Some(format!("mean {:.10}, variance {:.10}", of.mean, of.variance));
+        let lagged = |of: &Statistics| list(of.autocorrelation.iter().map(|&value| value.into()).collect());
+        let text = fields([
+            ("model", Some(model.to_string())),
+            ("log Z", Some(format!("{:.12}", found.log_z))),
+            ("log μ_min", Some(format!("{:.12}", found.log_least_mass))),
+            ("root marginal", list(found.root_marginal.clone())),
+            ("vertices with spin 0", moments(&found.spin0)),
+            ("  autocorrelation", lagged(&found.spin0)),
+            ("agreeing edges", moments(&found.agreeing)),
+            ("  autocorrelation", lagged(&found.agreeing)),
+            ("evidence", Some("numerical (exact sums in floating point)".into())),
+        ]);
+        context.print(&json, &text)
+    }
+}
+
+/// Give the uniqueness and Kesten-Stigum thresholds of the d-ary tree, as values of beta
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  swtree thresholds -d 2 -q 3")]
+pub(super) struct Thresholds {
+    /// The arity
+    #[arg(short = 'd', long, value_name = "D", allow_hyphen_values = true)]
+    arity: usize,
+    /// The number of spins
+    #[arg(short, long, allow_hyphen_values = true)]
+    q: usize,
+}
+
+impl Thresholds {
+    pub fn run(&self, context: &Context) -> Result<()> {
+        let found = crate::Thresholds::new(self.arity, self.q)?;
+        let (uniqueness, kesten_stigum) = (found.uniqueness(), found.kesten_stigum());
+        let beta = |beta: f64| Some(format!("β = {:.10}", Wide::from(beta)));
+        let json = json!({"uniqueness": uniqueness, "kesten_stigum": kesten_stigum, "evidence": "numerical"});
+        context
+            .print(&json, &fields([("uniqueness", beta(uniqueness)), ("Kesten-Stigum", beta(kesten_stigum))]))
+    }
+}

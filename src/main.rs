@@ -1,0 +1,5 @@
+//! The `swtree` program.
+
+fn main() -> std::process::ExitCode {
+    swtree::cli::main()
+}

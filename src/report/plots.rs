@@ -1,0 +1,181 @@
+//! What the report plots. Every point is computed when the page is made.
+
+use std::f64::consts::LN_10;
+
+use rayon::prelude::*;
+
+use super::chart::Chart;
+use crate::{
+    Boundary, Chain, Embedding, Interval, Method, Model, Result, Thresholds, Wide, gap, mixing_time,
+    progress, spatial_mixing,
+};
+
+type Lines = Vec<(&'static str, Vec<(f64, f64)>)>;
+
+/// A line for each name, from the values that `at` gives at each x. A value that is not finite is left out.
+fn lines<const N: usize>(
+    names: [&'static str; N],
+    xs: impl IntoIterator<Item = f64>,
+    at: impl Fn(f64) -> Result<[f64; N]> + Sync,
+) -> Result<Lines> {
+    let rows: Vec<_> = Vec::from_iter(xs).into_par_iter().map(|x| Ok((x, at(x)?))).collect::<Result<_>>()?;
+    let line =
+        |i: usize| rows.iter().map(|(x, ys)| (*x, ys[i])).filter(|point| point.1.is_finite()).collect();
+    Ok((0..N).map(|i| (names[i], line(i))).collect())
+}
+
+fn ising(height: f64, beta: f64, boundary: Boundary) -> Result<Model> {
+    Model::tree(2, height as usize, 2, beta, boundary)
+}
+
+fn bracket(model: &Model, chain: &Chain) -> Result<Interval> {
+    Ok(gap(model, chain, Method::Bounds, 0)?.bounds.unwrap_or_default())
+}
+
+fn value(model: &Model, seed: u64) -> Result<f64> {
+    Ok(gap(model, &Chain::Sw, Method::Auto, seed)?.value.map_or(f64::NAN, Wide::to_f64))
+}
+
+fn log10(value: Wide) -> f64 {
+    value.ln() / LN_10
+}
+
+fn gap_against_height(seed: u64) -> Result<Chart> {
+    let heights = [1, 2, 3, 4, 6, 8, 12, 16, 20, 25, 30, 35, 40].map(f64::from);
+    let lines =
+        lines(["mono, upper bound", "mono, lower bound", "mono, the gap", "free, the gap"], heights, |h| {
+            let mono = ising(h, 1.2, Boundary::Mono)?;
+            let (bounds, exact) =
+                (bracket(&mono, &Chain::Sw)?, if h <= 3.0 { value(&mono, seed)? } else { f64::NAN });
+            Ok([
+                bounds.upper().to_f64(),
+                bounds.lower().to_f64(),
+                exact,
+                value(&ising(h, 1.2, Boundary::Free)?, seed)?,
+            ]
+            .map(f64::log10))
+        })?;
+    let caption = "SW on the binary Ising tree at β = 1.2. The lower bound is Theorem 1's proof run with numbers, and it does not fall with the height.";
+    Ok(Chart {
+        title: "Gap against height",
+        caption,
+        axes: ["height", "gap"],
+        logarithmic: true,
+        lines,
+        marks: vec![],
+    })
+}
+
+fn gap_against_beta(seed: u64) -> Result<Chart> {
+    let lines = lines(
+        ["mono, upper bound", "mono, lower bound", "free, the gap"],
+        (1..=30).map(|i| f64::from(i) / 10.0),
+        |beta| {
+            let bounds = bracket(&ising(30.0, beta, Boundary::Mono)?, &Chain::Sw)?;
+            Ok([
+                bounds.upper().to_f64(),
+                bounds.lower().to_f64(),
+                value(&ising(30.0, beta, Boundary::Free)?, seed)?,
+            ])
+        },
+    )?;
+    let thresholds = Thresholds::new(2, 2)?;
+    let marks = vec![("uniqueness", thresholds.uniqueness()), ("Kesten-Stigum", thresholds.kesten_stigum())];
+    let caption = "SW on the binary Ising tree of height 30. Under the monochromatic boundary it is slowest near the uniqueness threshold.";
+    Ok(Chart { title: "Gap against β", caption, axes: ["β", "gap"], logarithmic: false, lines, marks })
+}
+
+fn sw_beside_glauber(seed: u64) -> Result<Chart> {
+    let lines = lines(["SW, the gap", "Glauber, n·gap at most"], (1..=10).map(|i| f64::from(4 * i)), |h| {
+        let model = ising(h, 2.5, Boundary::Free)?;
+        let sweep =
+            bracket(&model, &Chain::GLAUBER)?.upper() * Interval::from(&model.free_vertices()).upper();
+        Ok([value(&model, seed)?.log10(), log10(sweep)])
+    })?;
+    let caption = "The free binary Ising tree at β = 2.5, past Kesten-Stigum. Even a whole sweep of Glauber slows with the height; SW does not.";
+    Ok(Chart {
+        title: "SW beside Glauber",
+        caption,
+        axes: ["height", "gap"],
+        logarithmic: true,
+        lines,
+        marks: vec![],
+    })
+}
+
+fn spatial_decay(_: u64) -> Result<Chart> {
+    let lines = lines(
+        ["mono, VM", "mono, EM at least", "free, VM", "free, EM at least"],
+        (1..=4).map(f64::from),
+        |ell| {
+            let [mono, free] = [Boundary::Mono, Boundary::Free]
+                .map(|boundary| spatial_mixing(&ising(20.0, 2.0, boundary)?, ell as usize));
+            let (mono, free) = (mono?, free?);
+            Ok([Some(mono.vm.midpoint()), mono.em, Some(free.vm.midpoint()), free.em]
+                .map(|value| value.map_or(f64::NAN, log10)))
+        },
+    )?;
+    let caption = "The binary Ising tree of height 20 at β = 2. Both decay under the monochromatic boundary, and neither does under the free one.";
+    Ok(Chart {
+        title: "Decay of VM and EM",
+        caption,
+        axes: ["ℓ", "share kept"],
+        logarithmic: true,
+        lines,
+        marks: vec![],
+    })
+}
+
+fn mixing_against_size(seed: u64) -> Result<Chart> {
+    let lines = lines(
+        ["free, at most", "free, at least", "mono, at least"],
+        (1..=10).map(|i| f64::from(2 * i + 1)),
+        |log2_n| {
+            let [free, mono] = [Boundary::Free, Boundary::Mono]
+                .map(|boundary| mixing_time(&ising(log2_n - 1.0, 1.2, boundary)?, &Chain::Sw, seed));
+            let (free, mono) = (free?, mono?);
+            Ok([free.upper, Some(free.lower), Some(mono.lower)]
+                .map(|steps| steps.map_or(f64::NAN, |steps| Interval::from(&steps).upper().to_f64())))
+        },
+    )?;
+    let caption = "SW on the binary Ising tree at β = 1.2. The free bracket is certified; the bound under mono comes from exact moments and samples.";
+    Ok(Chart {
+        title: "Mixing time against log n",
+        caption,
+        axes: ["log₂ n", "steps"],
+        logarithmic: false,
+        lines,
+        marks: vec![],
+    })
+}
+
+fn slow_beside_wired(_: u64) -> Result<Chart> {
+    let names = ["slow, rc-sw at most", "slow, heat bath at most", "wired, rc-sw at least"];
+    let lines = lines(names, (1..=8).map(|i| f64::from(32 * i)), |n| {
+        let embedding = Embedding::new(&Embedding::critical_graph(20, n as usize)?, 2, 4)?;
+        let bounds = embedding.bounds()?;
+        Ok([bounds.gap_upper(), bounds.heat_bath_gap_upper, embedding.wired_gap_lower()?].map(log10))
+    })?;
+    let caption = "A binary tree at q = 20 whose boundary imitates the complete graph on N vertices, beside the same tree wholly wired. All bounds are certified.";
+    Ok(Chart {
+        title: "The slow boundary beside the wired one",
+        caption,
+        axes: ["N", "gap"],
+        logarithmic: true,
+        lines,
+        marks: vec![],
+    })
+}
+
+pub(super) fn all(seed: u64) -> Result<Vec<Chart>> {
+    let charts = [
+        gap_against_height,
+        gap_against_beta,
+        sw_beside_glauber,
+        spatial_decay,
+        mixing_against_size,
+        slow_beside_wired,
+    ];
+    progress::report(|| "drawing the plots".into());
+    charts.iter().map(|chart| chart(seed)).collect()
+}
