@@ -11,9 +11,7 @@ pub use embedding::{Crossings, Embedding, SlowBoundary};
 pub use gap::{Gap, Method, Proof, estimate_gap, gap};
 pub(crate) use gap::{delta, sw_from_below};
 pub use mixing::mixing_time;
-pub(crate) use mixing::{
-    SampledRun, coupling_bound, free_tree_bracket, mixing_from_gap, settling_time, told_apart,
-};
+pub(crate) use mixing::{SampledRun, coupling_bound, free_tree_bracket, mixing_from_gap};
 pub use solve::{Solution, Statistics, covariance, mean, solve};
 pub use spatial::{SpatialMixing, spatial_mixing};
 pub use thresholds::Thresholds;

@@ -36,6 +36,9 @@ pub fn spatial_mixing(model: &Model, ell: usize) -> Result<SpatialMixing> {
         vm,
         pvm: worst(|level| level.joint.transposed().gvm()),
         em: within_reach(entropy_mixing(&classes, ell, 100.0))?,
-        parallel_em: worst(|level| level.joint.entropy_kept(Vec::new()).0.into()).map(|found| found.lower()),
+        parallel_em: worst(|level| {
+            level.joint.transposed().gvm().max(level.joint.entropy_kept(Vec::new()).0.into())
+        })
+        .map(|found| found.lower()),
     })
 }

@@ -22,6 +22,11 @@ pub(crate) fn entropy(law: &[f64], f: &[f64]) -> f64 {
     law.iter().zip(f).map(|(mass, value)| mass * mean * divergence(value / mean)).sum()
 }
 
+/// About the most that rounding moves the square root of an [`entropy`].
+pub(crate) fn entropy_noise(law: &[f64], f: &[f64]) -> f64 {
+    (8.0 + (law.len() as f64).sqrt()) * f64::EPSILON * mean(law, f).sqrt()
+}
+
 /// Positive functions along `direction`, from very near the constant 1 to far from it, on both sides.
 pub(crate) fn tilts(direction: &[Wide]) -> Vec<Vec<f64>> {
     let largest = direction.iter().map(|value| value.abs()).fold(Wide::from(f64::MIN_POSITIVE), Wide::max);
@@ -75,14 +80,12 @@ impl Contraction {
         (0..self.law.len()).map(|y| at(y).sum()).collect()
     }
 
-    /// The ratio at `f`; 0 where f is too flat for doubles to tell.
-    pub fn ratio(&self, f: &[f64]) -> f64 {
-        let (least, most) =
-            f.iter().fold((f64::INFINITY, 0.0f64), |(least, most), &x| (least.min(x), most.max(x)));
+    /// The ratio at `f`, less what rounding could have added: a search would otherwise seek out the noise.
+    fn ratio(&self, f: &[f64]) -> f64 {
         let kept: f64 = self.views.iter().zip(self.seen(f)).map(|(view, seen)| entropy(&view.1, &seen)).sum();
-        Some(kept / entropy(&self.law, f))
-            .filter(|ratio| ratio.is_finite() && most > least * 1.000_001)
-            .unwrap_or(0.0)
+        let (noise, size) = (entropy_noise(&self.law, f), mean(&self.law, f));
+        let ratio = ((kept.sqrt() - 2.0 * noise).max(0.0) / (entropy(&self.law, f).sqrt() + noise)).powi(2);
+        if ratio.is_finite() && size > 1e-280 { ratio } else { 0.0 }
     }
 
     /// Climbs from `f`. The next f is the exponential tilt that maximises a minorant, so no step goes down.
@@ -152,6 +155,12 @@ mod tests {
         // A symmetric flip keeps (1 − 2δ)², only as f → 1; an erasure keeps what it does not erase.
         let flip = vec![vec![(0, 0.9), (1, 0.1)], vec![(0, 0.1), (1, 0.9)]];
         assert!((Contraction::new(vec![0.5, 0.5], vec![flip]).search(vec![]).0 - 0.64).abs() < 1e-7);
+        // No function keeps more than all its entropy, however lopsided the law.
+        let lopsided = Contraction::new(
+            vec![1.0, 1e-40],
+            vec![vec![vec![(0, 0.7), (1, 0.3)], vec![(0, 0.3), (1, 0.7)]]],
+        );
+        assert!(lopsided.search(vec![]).0 < 1.0);
         let erasure = vec![vec![(0, 0.7), (2, 0.3)], vec![(1, 0.7), (2, 0.3)]];
         assert!((Contraction::new(vec![0.2, 0.8], vec![erasure]).search(vec![]).0 - 0.7).abs() < 1e-7);
     }

@@ -41,7 +41,7 @@ mod wide;
 pub(crate) use ball::{Ball, Enclosure, Refinable, refine};
 pub(crate) use cholesky::roundings;
 pub use dashu::integer::UBig as Natural;
-pub(crate) use entropy::{Channel, Contraction, entropy, tilts};
+pub(crate) use entropy::{Channel, Contraction, entropy, entropy_noise, tilts};
 pub use interval::Interval;
 pub(crate) use lanczos::{GRAIN, Lanczos, Ritz, sweep};
 pub(crate) use pencil::least_ratio;

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::Embedding;
-use crate::analysis::{SampledRun, settling_time};
+use crate::analysis::SampledRun;
 use crate::chain::{ClusterSw, Step};
 use crate::error::within_reach;
 use crate::numeric::Natural;
@@ -20,7 +20,7 @@ pub struct Crossings {
     pub from_empty: Option<u64>,
     /// From all edges open, until none does.
     pub from_full: Option<u64>,
-    /// On the same tree, wired: until the number of agreeing edges is typical, from the empty start.
+    /// On the same tree, wired: until its counts are typical, from the empty start.
     pub wired_from_empty: Option<u64>,
     /// Likewise from the full start.
     pub wired_from_full: Option<u64>,
@@ -60,7 +60,7 @@ impl Embedding {
             let small = wired.free_vertices() < Natural::from(1u32 << 26);
             let run =
                 if small { within_reach(SampledRun::new(&wired, start, seed.named("wired")))? } else { None };
-            Ok(run.and_then(|mut run| settling_time(|| run.after(1))).map(|steps| steps as u64))
+            Ok(run.and_then(SampledRun::settling_time).map(|steps| steps as u64))
         };
         Ok(Crossings {
             from_empty: crossing(false),

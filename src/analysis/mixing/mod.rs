@@ -5,7 +5,7 @@ mod statistic;
 
 pub(crate) use free::free_tree_bracket;
 use rayon::prelude::*;
-pub(crate) use statistic::{SampledRun, settling_time, told_apart};
+pub(crate) use statistic::SampledRun;
 
 use super::{as_spin_tree, gap};
 use crate::chain::Chain;

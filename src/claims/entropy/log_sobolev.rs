@@ -2,7 +2,7 @@
 
 use super::search::{along_slowest_mode, doubles};
 use crate::claims::prelude::*;
-use crate::numeric::entropy;
+use crate::numeric::{entropy, entropy_noise};
 
 pub(super) static CLAIM: Claim = Claim {
     id: "log-sobolev",
@@ -22,10 +22,10 @@ pub(super) static CLAIM: Claim = Claim {
 /// The least ratio found: from tilts and indicators, then by scaling one value at a time.
 fn least_found(kernel: &Kernel<f64>, law: &[f64], mut candidates: Vec<Vec<f64>>) -> f64 {
     let ratio = |f: &[f64]| {
-        let flat = f.iter().all(|value| (value / f[0] - 1.0).abs() < 1e-5);
-        let ratio =
-            kernel.dirichlet(law, f) / entropy(law, &f.iter().map(|value| value * value).collect::<Vec<_>>());
-        if flat || ratio.is_nan() { f64::INFINITY } else { ratio }
+        // Rounding is counted against the witness, so that it is never better than it seems.
+        let squares: Vec<_> = f.iter().map(|value| value * value).collect();
+        let spread = entropy(law, &squares).sqrt() - entropy_noise(law, &squares);
+        if spread > 0.0 { kernel.dirichlet(law, f) / (spread * spread) } else { f64::INFINITY }
     };
     candidates.extend(
         (0..law.len()).map(|point| (0..law.len()).map(|x| if x == point { 1.0 } else { 1e-30 }).collect()),

@@ -1,6 +1,6 @@
 //! Theorem 3: SW needs log n steps.
 
-use crate::analysis::{SampledRun, told_apart};
+use crate::analysis::SampledRun;
 use crate::claims::prelude::*;
 use crate::error::ensure;
 use crate::numeric::Natural;
@@ -9,7 +9,7 @@ use crate::sampler::Start;
 pub(super) static CLAIM: Claim = Claim {
     id: "mixing-lower",
     result: "Theorem 3",
-    statement: "From an all-equal start, the number of agreeing edges tells step t from μ up to a t that grows linearly \
+    statement: "From an all-equal start, the count of agreeing edges or of spin 0 tells step t from μ up to a t that grows linearly \
                 in h. The rule, over three heights a third apart: each adds a step, and the second rise is at least a \
                 quarter of the first.",
     rests_on: &["sampler-dynamics"],
@@ -41,8 +41,8 @@ fn check(model: &Model, start: Start, chance: Chance) -> Result<Outcome> {
     );
     let told = |thirds: usize| {
         let height = tree.height() - thirds * (tree.height() / 3);
-        let mut run = SampledRun::new(&at_height(model, height)?, start, chance.seed.child(thirds as u64))?;
-        Ok::<_, crate::Error>(told_apart(|| run.after(1), chance.alpha.split(3)) as f64)
+        let run = SampledRun::new(&at_height(model, height)?, start, chance.seed.child(thirds as u64))?;
+        Ok::<_, crate::Error>(run.told_apart(chance.alpha.split(3)) as f64)
     };
     let (low, middle, high) = (told(2)?, told(1)?, told(0)?);
     let rule = |small, large, what| {

@@ -1,6 +1,6 @@
 //! The wired tree is fast at every p.
 
-use crate::analysis::{SampledRun, coupling_bound, settling_time};
+use crate::analysis::{SampledRun, coupling_bound};
 use crate::claims::prelude::*;
 use crate::error::ensure;
 use crate::model::{CompleteTree, Coupling};
@@ -13,9 +13,9 @@ pub(super) static CLAIM: Claim = Claim {
     statement: "Wired, at every p and whole q ≥ 2, `rc-sw` mixes in O(log n) steps and `rc-heat-bath` in O(n log n). The \
                 rule: from a third of the height to the whole, the time over its scale at most doubles. For the heat bath \
                 the time is a bound by monotone coupling, at half those heights. For `rc-sw` it is the steps until the \
-                agreeing edges look typical, from the empty and the full start.",
+                counts look typical, from the empty and the full start.",
     rests_on: &["edwards-sokal", "sampler-dynamics"],
-    not_shown: "For `rc-sw` this watches one statistic settle, which bounds no mixing time.",
+    not_shown: "For `rc-sw` this watches two counts settle, which bounds no mixing time.",
     listed: || {
         let tree = |(q, p)| {
             Ok(Model::new(q, Coupling::from_p(p)?, CompleteTree::new(2, 15, Boundary::Wired)?)?.into())
@@ -68,9 +68,8 @@ fn sw(model: &Model, laziness: fn(usize) -> usize, chance: Chance) -> Result<Out
         // Colouring the empty start gives uniform spins, and the full start equal ones.
         let mut slowest = Some(0);
         for (start, stream) in [(Start::Random, 0), (Start::Mono, 1)] {
-            let mut run =
-                SampledRun::new(&tree(height)?, start, chance.seed.child(2 * height as u64 + stream))?;
-            slowest = slowest.zip(settling_time(|| run.after(1))).map(|(a, b)| a.max(b));
+            let run = SampledRun::new(&tree(height)?, start, chance.seed.child(2 * height as u64 + stream))?;
+            slowest = slowest.zip(run.settling_time()).map(|(a, b)| a.max(b));
         }
         // One more step draws the edges.
         Ok(slowest.map(|steps| ((steps + 1) * laziness(height)) as f64 / height as f64))

@@ -1,0 +1,31 @@
+//! The program, as its users run it.
+
+mod commands;
+mod odd_values;
+mod reference;
+mod refusals;
+
+use std::process::Output;
+use std::time::Duration;
+
+use assert_cmd::Command;
+use serde_json::Value;
+
+/// Runs a command line whose words have no spaces. The time limit only turns a hang into a failure.
+fn run(line: &str) -> Output {
+    Command::new(env!("CARGO_BIN_EXE_swtree"))
+        .args(line.split_whitespace())
+        .timeout(Duration::from_secs(900))
+        .output()
+        .unwrap()
+}
+
+fn text(line: &str) -> String {
+    let output = run(line);
+    assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn json(line: &str) -> Value {
+    serde_json::from_str(&text(&format!("{line} --json"))).unwrap()
+}

@@ -1,0 +1,104 @@
+//! What is promised of trees past enumeration.
+
+use swtree::{
+    Boundary, Chain, Coupling, Embedding, Evidence, Graph, Method, Model, estimate_gap, gap, mixing_time,
+    solve,
+};
+
+fn ising(height: usize, beta: f64, boundary: Boundary) -> Model {
+    Model::tree(2, height, 2, beta, boundary).unwrap()
+}
+
+#[test]
+fn the_proof_runs_on_the_known_numbers() {
+    let found = gap(&ising(20, 1.2, Boundary::Mono), &Chain::Sw, Method::Bounds, 0).unwrap();
+    let proof = found.proof.unwrap();
+    assert_eq!(
+        format!("{} {:.3} {:.4} {:.2}", proof.ell, proof.vm, proof.gamma, proof.bound()),
+        "3 0.0605 0.1508 0.0097"
+    );
+}
+
+#[test]
+fn where_the_proof_gives_nothing_the_bracket_says_why() {
+    let found = gap(&ising(30, 3.0, Boundary::Free), &Chain::Sw, Method::Bounds, 0).unwrap();
+    assert_eq!(found.bounds.unwrap().lower().to_f64(), 0.0);
+    assert!(found.note.unwrap().contains("no ℓ in reach has 2(ℓ+1)·VM(ℓ) < 1"));
+}
+
+#[test]
+fn log_z_counts_what_rounds_to_nothing_at_each_vertex() {
+    // So cold that only single flips count: each of the n vertices costs w³, and the root w².
+    let log_z = solve(&ising(200, 40.0, Boundary::Mono), 0).unwrap().log_z.to_f64();
+    assert!((log_z / (2f64.powi(201) * (-120f64).exp()) - 1.0).abs() < 1e-12, "{log_z}");
+}
+
+#[test]
+fn a_path_of_a_million_vertices_is_solved() {
+    let path = Model::tree(1, 1_000_000, 2, 20.0, Boundary::Free).unwrap();
+    let log_z = solve(&path, 0).unwrap().log_z.to_f64();
+    assert!((log_z - 2f64.ln() - 1e6 * (-20f64).exp().ln_1p()).abs() < 1e-10, "{log_z}");
+}
+
+#[test]
+fn lower_bounds_on_mixing_grow_with_the_height() {
+    for boundary in [Boundary::Mono, Boundary::Free, Boundary::Random(3)] {
+        let times =
+            [5, 16].map(|height| mixing_time(&ising(height, 1.0, boundary.clone()), &Chain::Sw, 0).unwrap());
+        assert!(
+            times[0].lower < times[1].lower
+                && times.iter().all(|time| time.upper.as_ref().is_none_or(|upper| time.lower <= *upper))
+        );
+    }
+}
+
+#[test]
+fn the_coupling_bounds_the_wired_heat_bath() {
+    let time = mixing_time(&ising(4, 1.0, Boundary::Wired), &Chain::HEAT_BATH, 0).unwrap();
+    // Each of the 62 edges must be touched, which takes about 62·ln 62 steps.
+    assert!(
+        time.evidence == Evidence::Statistical
+            && (256..1500).contains(&u32::try_from(time.upper.unwrap()).unwrap())
+    );
+}
+
+#[test]
+fn intervals_cover_the_variational_value() {
+    for model in [ising(4, 1.2, Boundary::Mono), Model::tree(3, 2, 3, 0.9, Boundary::Free).unwrap()] {
+        let exact = gap(&model, &Chain::Sw, Method::Bounds, 0).unwrap().bounds.unwrap().upper().to_f64();
+        let covers = |seed: &u64| {
+            let [low, high] = estimate_gap(&model, &Chain::Sw, Some(16384), *seed).unwrap().interval.unwrap();
+            assert!(high - low < 0.1);
+            (low..=high).contains(&exact)
+        };
+        let covered = (0..200).filter(covers).count();
+        println!("{covered} of 200 intervals cover on {model}");
+        assert!(covered >= 180);
+    }
+}
+
+#[test]
+fn the_slow_boundary_at_full_size() {
+    let graph = Model::new(20, Coupling::from_beta(0.097).unwrap(), Graph::complete(64).unwrap()).unwrap();
+    let long_stems = Embedding::new(&graph, 2, 10).unwrap();
+    assert_eq!(long_stems.height(), 21);
+    assert!(
+        long_stems.bounds().unwrap().gap_upper().to_f64() <= 1.1e-5
+            && long_stems.wired_gap_lower().unwrap().to_f64() >= 0.018
+    );
+
+    let theorem =
+        Embedding::new(&Embedding::critical_graph(20, 256).unwrap(), 2, 4).unwrap().bounds().unwrap();
+    assert_eq!(format!("{:.3} {:.3}", theorem.gap_upper(), theorem.heat_bath_gap_upper), "3.44e-12 1.41e-20");
+}
+
+#[test]
+fn the_embedded_tree_is_slower_to_cross_than_the_wired_one_is_to_settle() {
+    let steps =
+        Embedding::new(&Embedding::critical_graph(20, 24).unwrap(), 2, 4).unwrap().watch(100_000, 0).unwrap();
+    assert!(
+        steps.from_empty.min(steps.from_full).unwrap()
+            > steps.wired_from_empty.max(steps.wired_from_full).unwrap(),
+        "{steps:?}"
+    );
+}

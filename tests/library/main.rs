@@ -1,0 +1,18 @@
+//! The library, through its public surface.
+
+mod enclosures;
+mod files;
+mod large_trees;
+mod own_chains;
+mod snapshots;
+
+/// Asserts a law on random values of a strategy, and shows a smallest value on which it fails.
+fn holds<S: proptest::strategy::Strategy>(
+    strategy: S,
+    cases: usize,
+    law: impl FnMut(&S::Value) -> swtree::Result<bool>,
+) {
+    if let Some(value) = swtree::search(strategy, cases, 0, law).unwrap() {
+        panic!("fails on {value:?}");
+    }
+}
