@@ -1,6 +1,8 @@
 //! The audits, tried on right samplers, on broken ones, and on programs that misbehave.
 
 mod broken;
+#[cfg(all(unix, feature = "cli"))]
+mod cli;
 mod exact;
 mod options;
 mod own;
