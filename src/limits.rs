@@ -20,6 +20,8 @@ pub const RECURSION_BOUNDARY: usize = 1 << 27;
 pub const DENSE_STATES: usize = 4096;
 /// States of a law that is listed in full.
 pub const LISTED_STATES: usize = 1 << 20;
+/// Edges of a model whose weights are taken in rationals, which grow by some 50 bits an edge.
+pub const EXACT_EDGES: usize = 256;
 /// Cases of one claim.
 pub const CASES: usize = 1_000_000;
 /// Rows of a table of gaps.

@@ -6,8 +6,8 @@ use crate::chain::Chain;
 use crate::error::ensure;
 use crate::exact::Kernel;
 use crate::model::{Model, Potts, Spin};
-use crate::numeric::{Weight, Wide, sum};
-use crate::recursion::{Classes, Count, Gibbs, History, Observable, Origin};
+use crate::numeric::{Interval, Weight, Wide, sum};
+use crate::recursion::{Classes, Count, Gibbs, History, Observable, Origin, covariances};
 use crate::{Result, limits};
 
 /// One count under μ and stationary SW.
@@ -84,7 +84,18 @@ fn by_recursion(model: &Model, lags: usize) -> Result<Solution> {
                 .moments::<Wide>([&count.at(0), &count.at(lag)]))
         };
         let moments: Vec<_> = (0..=lags).into_par_iter().map(at).collect::<Result<_>>()?;
-        Ok(Statistics::new(moments[0].means[0], moments.iter().map(|pair| pair.covariance).collect()))
+        let mut lagged: Vec<_> = moments.iter().map(|pair| pair.covariance).collect();
+        // Doubles miss a lagged covariance by about 1e-16 a vertex, unless all vertices of a level are alike.
+        // Where so cold a model leaves too few digits, more bits supply them.
+        let is_even = !model.has_pins() || model.complete_tree().is_some_and(|tree| tree.is_even());
+        let per_vertex = lagged[0] / Interval::from(&model.free_vertices()).upper();
+        for lag in (1..=lags).filter(|_| !is_even && per_vertex < Wide::from(1e-6) && !per_vertex.is_zero()) {
+            match covariances(&classes, &[[&count.at(0), &count.at(lag)]]) {
+                Err(_) if per_vertex > Wide::from(1e-10) => {}
+                enclosed => lagged[lag] = enclosed?[0].midpoint(),
+            }
+        }
+        Ok(Statistics::new(moments[0].means[0], lagged))
     };
     let (spin0, agreeing): (Result<_>, Result<_>) =
         rayon::join(|| statistics(Count::Spin0), || statistics(Count::Agreeing));
@@ -149,6 +160,7 @@ pub fn mean(model: &Model, start: Option<&[Spin]>, observable: &Observable) -> R
 }
 
 /// The covariance of two observables along a run of SW on a tree, from `start` or else from μ.
+/// Rounding moves it by about 1e-16 a vertex.
 pub fn covariance(model: &Model, start: Option<&[Spin]>, pair: [&Observable; 2]) -> Result<Wide> {
     Ok(moments(model, start, pair)?[1])
 }

@@ -1,11 +1,11 @@
 //! Spatial mixing: VM, PVM, EM and parallel EM.
 
-use crate::Result;
 use crate::error::within_reach;
 use crate::exact::{Conditioned, level_joints};
 use crate::model::Model;
 use crate::numeric::{Interval, Weight, Wide};
 use crate::recursion::{Classes, entropy_mixing, variance_mixing};
+use crate::{Result, limits};
 
 /// How much the spins ℓ levels down can tell of the spins above them.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,7 +25,9 @@ pub struct SpatialMixing {
 pub fn spatial_mixing(model: &Model, ell: usize) -> Result<SpatialMixing> {
     let classes = Classes::new(model)?;
     let vm = variance_mixing(&classes, ell, 100.0)?;
-    let levels = match model.spin_states().is_some_and(|states| states <= crate::limits::DENSE_STATES) {
+    let levels = match model.spin_states().is_some_and(|states| states <= limits::DENSE_STATES)
+        && model.edges() <= limits::EXACT_EDGES.into()
+    {
         true => Some(level_joints(&model.potts()?, ell)?),
         false => (ell > classes.height()).then(Vec::new),
     };

@@ -6,7 +6,7 @@ use crate::chain::Chain;
 use crate::error::ensure;
 use crate::model::{Blocks, Boundary, Case, CompleteTree, Coupling, Model, Models};
 use crate::numeric::{Rational, ratio};
-use crate::{Error, Result};
+use crate::{Error, Result, limits};
 
 /// Each model alone.
 pub(super) fn plain(models: impl Strategy<Value = Model> + 'static) -> BoxedStrategy<Case> {
@@ -132,6 +132,12 @@ pub(super) fn within(model: &Model, chain: &Chain, most: usize) -> Result<()> {
     chain.check(model)?;
     let fits = chain.state_count(model).is_some_and(|states| states <= most);
     ensure!(fits, TooLarge, "this claim takes at most {most} states, not {}", chain.describe_states(model));
+    ensure!(
+        model.edges() <= limits::EXACT_EDGES.into(),
+        TooLarge,
+        "this claim takes at most {} edges",
+        limits::EXACT_EDGES
+    );
     Ok(())
 }
 

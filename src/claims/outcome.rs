@@ -64,6 +64,9 @@ impl Outcome {
     /// `small` ≤ `large`, for values that are no enclosures: from a search, a rule or a sample.
     pub fn measured(evidence: Evidence, small: f64, large: f64, what: impl Display) -> Self {
         match small <= large {
+            _ if small.is_nan() || large.is_nan() => {
+                Self::Undecided(format!("doubles cannot tell whether {what}"))
+            }
             true => Self::Holds { evidence, margin: if large > 0.0 { 1.0 - small / large } else { 0.0 } },
             false => {
                 let [small, large] = [small, large].map(Wide::from);
@@ -84,6 +87,15 @@ impl Outcome {
     /// Keeps only a refutation: a cross-check that adds nothing to the evidence when it agrees.
     pub fn unless_refuted(self) -> Self {
         if self.is_refuted() { self } else { Self::Vacuous }
+    }
+
+    /// For a rule on bounds that may be loose: its failure shows nothing.
+    pub fn unless_loose(self) -> Self {
+        if let Self::Refuted { reason, .. } = self {
+            Self::Undecided(format!("{reason}, but the bounds may be loose"))
+        } else {
+            self
+        }
     }
 
     pub fn is_refuted(&self) -> bool {

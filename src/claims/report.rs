@@ -29,7 +29,7 @@ pub struct Report {
     /// The verdict that a right program gives on these cases.
     pub expected: Verdict,
     /// The cases that were decided, by their evidence.
-    pub decided: BTreeMap<Evidence, usize>,
+    pub by_evidence: BTreeMap<Evidence, usize>,
     /// How many of those failed.
     pub refuted: usize,
     /// Cases that were trivial, or had a false premise.
@@ -55,7 +55,7 @@ impl Report {
             claim,
             verdict: Verdict::Undecided,
             expected: claim.expected,
-            decided: BTreeMap::new(),
+            by_evidence: BTreeMap::new(),
             refuted: 0,
             vacuous: 0,
             undecided: 0,
@@ -69,7 +69,7 @@ impl Report {
 
     pub(super) fn record(&mut self, case: Case, outcome: Outcome) {
         if let Outcome::Holds { evidence, .. } | Outcome::Refuted { evidence, .. } = outcome {
-            *self.decided.entry(evidence).or_default() += 1;
+            *self.by_evidence.entry(evidence).or_default() += 1;
             self.largest = case.model.free_vertices().max(self.largest.clone());
         }
         match outcome {
@@ -89,14 +89,19 @@ impl Report {
         }
     }
 
-    /// The number of cases that were decided. Vacuous and undecided ones are not among them.
+    /// The number of cases that held or failed.
+    pub fn decided(&self) -> usize {
+        self.by_evidence.values().sum()
+    }
+
+    /// The number of cases tried: decided, vacuous or undecided.
     pub fn cases(&self) -> usize {
-        self.decided.values().sum()
+        self.decided() + self.vacuous + self.undecided
     }
 
     /// The weakest evidence of any decided case.
     pub fn evidence(&self) -> Option<Evidence> {
-        self.decided.keys().next().copied()
+        self.by_evidence.keys().next().copied()
     }
 
     /// The number of controls that were refuted, as they must be.

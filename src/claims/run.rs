@@ -90,7 +90,7 @@ impl Claim {
             self.controls().zip(caught?).filter(|control| !control.1).map(|control| control.0).collect();
         if report.refuted > 0 {
             report.verdict = Verdict::Refuted;
-        } else if report.cases() >= wanted && report.controls_missed.is_empty() {
+        } else if report.decided() >= wanted && report.controls_missed.is_empty() {
             report.verdict = Verdict::Holds;
         }
         Ok(report)
@@ -112,10 +112,10 @@ impl Claim {
 
         let (mut runner, mut draws) = (runner(Seed::new(effort.seed).named(self.id)), DRAWS * effort.cases);
         while let Some(strategy) =
-            self.drawn.filter(|_| report.cases() < wanted && report.refuted == 0 && draws > 0)
+            self.drawn.filter(|_| report.decided() < wanted && report.refuted == 0 && draws > 0)
         {
-            progress::report(|| format!("checking {}: {} of {wanted} cases", self.id, report.cases()));
-            let (strategy, batch) = (strategy(), (wanted - report.cases()).min(draws).min(256));
+            progress::report(|| format!("checking {}: {} of {wanted} cases", self.id, report.decided()));
+            let (strategy, batch) = (strategy(), (wanted - report.decided()).min(draws).min(256));
             draws -= batch;
             let mut trees: Vec<_> = (0..batch).filter_map(|_| strategy.new_tree(&mut runner).ok()).collect();
             trees.retain(|tree| seen.insert(tree.current().to_toml()));

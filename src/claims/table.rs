@@ -15,7 +15,7 @@ pub fn table(reports: &[Report]) -> String {
          proves nothing about all trees.\n\n\
          This page is written by `swtree check --markdown` at the default seed, and a test keeps it true. \
          The size is the most free vertices of a decided case.\n\n\
-         | result of the paper | claim | verdict | evidence | cases | size | not shown |\n\
+         | result of the paper | claim | verdict | evidence | decided cases | size | not shown |\n\
          | --- | --- | --- | --- | ---: | ---: | --- |\n",
     );
     let mut by_result: Vec<_> = reports.iter().collect();
@@ -23,7 +23,7 @@ pub fn table(reports: &[Report]) -> String {
         .sort_by_key(|report| reports.iter().position(|first| first.claim.result == report.claim.result));
     for report in by_result {
         let (claim, evidence) = (report.claim, report.evidence().map(|e| e.to_string()).unwrap_or_default());
-        let (id, verdict, cases, size) = (claim.id, report.verdict, report.cases(), report.size());
+        let (id, verdict, cases, size) = (claim.id, report.verdict, report.decided(), report.size());
         let not_shown = cell(claim.not_shown);
         let _ = writeln!(
             page,

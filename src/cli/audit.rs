@@ -1,17 +1,16 @@
 //! `swtree audit`: tests a sampler that runs as another program.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
-use rand::Rng;
 use serde_json::{Value, json};
 
 use super::Context;
 use crate::audit::{Audit, Finding, Group, Process};
 use crate::error::ensure;
-use crate::{Alpha, Chain, Error, Model, Result, Seed};
+use crate::{Alpha, Case, Chain, Error, Model, Result};
 
 const TIMEOUT: f64 = 60.0;
 
@@ -29,7 +28,14 @@ const TIMEOUT: f64 = 60.0;
 /// A state's weight is exp(-beta) for each edge whose ends differ, so an Ising coupling is beta/2.
 /// The exit status is 0 on a pass, 1 on a finding, and 2 if the sampler crashes, hangs or breaks the protocol.
 #[derive(Debug, clap::Args)]
-#[command(verbatim_doc_comment)]
+#[command(
+    verbatim_doc_comment,
+    after_help = "\
+Examples:
+  swtree audit -- python3 examples/python/sampler.py
+  swtree audit -q 2 --no-pinned --reversible -- ./my-ising-sampler
+  swtree audit --chain sw --model my-graph.toml -- ./my-sampler"
+)]
 pub struct Args {
     /// The only values of q to ask for, such as 2 or 2,3
     #[arg(short, long, value_name = "Q,…", value_delimiter = ',')]
@@ -121,7 +127,9 @@ impl Args {
     /// Saves the finding's model, and returns its file and a command that gives the finding again. Without
     /// a file, that is the whole audit.
     fn replay(&self, audit: &Audit, finding: &Finding) -> (Option<PathBuf>, String) {
-        let file = save(&finding.model, &self.out, &finding.test.to_string());
+        // Unlike a claim's counterexample, the file keeps β as it was sent, so a replay's requests are the same.
+        let file =
+            Case::from(finding.model.clone()).save_in(&self.out, &format!("audit-{}", finding.test)).ok();
         let command = match &file {
             Some(file) if finding.replay != *audit => {
                 self.command_line(&finding.replay, std::slice::from_ref(file))
@@ -151,16 +159,6 @@ impl Args {
         // Only a NUL byte cannot be quoted, and no argument holds one.
         shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
     }
-}
-
-/// Unlike a claim's counterexample, the file keeps β as it was sent, so that a replay's requests are the
-/// same to the last digit. It is named after its content.
-fn save(model: &Model, folder: &Path, test: &str) -> Option<PathBuf> {
-    let text = model.to_toml();
-    let digest = Seed::new(0).named(&text[..text.len().min(1 << 16)]).rng().next_u32();
-    let file = folder.join(format!("audit-{test}-{digest:08x}.toml"));
-    std::fs::create_dir_all(folder).ok()?;
-    model.save(&file).ok().map(|()| file)
 }
 
 /// The sampler has a process group of its own, which Ctrl-C does not reach. Signals are held from now on,

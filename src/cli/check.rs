@@ -79,7 +79,7 @@ fn lines(Entry { report, replay, file }: &Entry) -> String {
             report.unsettled.as_ref().map(|witness| format!("{}: {}", witness.case, witness.reason));
         lines.extend(
             unsettled
-                .or((report.cases() == 0)
+                .or((report.decided() == 0)
                     .then(|| "every case is trivial or outside this claim's domain".into()))
                 .map(|why| format!("  {why}")),
         );
@@ -108,7 +108,7 @@ fn as_json(Entry { report, replay, file }: &Entry) -> Value {
         "refuted": report.refuted,
         "controls": report.claim.controls().count(),
         "controls_caught": report.controls_caught(),
-        "by_evidence": report.decided,
+        "by_evidence": report.by_evidence,
         "largest": whole(&report.largest),
         "tightest": tightest,
         "counterexample": counterexample,
@@ -132,7 +132,7 @@ impl Args {
         match case {
             None => claim.run(effort).map(Some),
             Some(case) if self.ids.is_empty() => {
-                Ok(within_reach(claim.run_on(case, effort))?.filter(|report| report.cases() > 0))
+                Ok(within_reach(claim.run_on(case, effort))?.filter(|report| report.decided() > 0))
             }
             Some(case) => claim.run_on(case, effort).map(Some).map_err(|error| error.within(claim.id)),
         }

@@ -87,9 +87,9 @@ pub fn main() -> ExitCode {
         // The first paragraph names the cause; the rest is usage.
         Err(error) => {
             let text = error.to_string();
-            let cause = text
-                .split("\n\n")
-                .take_while(|part| !part.starts_with("Usage:") && !part.starts_with("For more"));
+            let cause = text.split("\n\n").take_while(|part| {
+                !part.starts_with("Usage:") && !part.starts_with("For more") && !part.contains("as a value")
+            });
             Err(Error::Invalid(cause.flat_map(str::split_whitespace).skip(1).collect::<Vec<_>>().join(" ")))
         }
     };

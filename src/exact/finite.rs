@@ -166,7 +166,7 @@ impl FiniteChain {
     /// The mixing time, for a reversible chain or not. Refuses a periodic chain, which never mixes.
     pub fn mixing_time(&self) -> Result<MixingTime> {
         self.kernel.check_aperiodic(self.recurrent)?;
-        let exact = || Ok((self.kernel.clone(), self.law.clone()));
+        let exact = || Ok(Some((self.kernel.clone(), self.law.clone())));
         let time = mixing_time(&self.kernel.enclosed(), &self.enclosed_law(), exact)?;
         Ok(MixingTime { evidence: time.evidence.min(Evidence::Certified), ..time })
     }

@@ -22,8 +22,8 @@ impl Kernel<Interval> {
     /// Encloses 1 − max(|λ₂|, |λ_min|). The chain must be reversible under `law`, which must be positive.
     pub(crate) fn gap(&self, law: &[Interval]) -> Interval {
         let (one, unit) = (Interval::one(), Interval::new(Wide::ZERO, Wide::ONE));
-        // The slower route is cubic in plain arithmetic, so large kernels take it only when they must.
-        let tolerance = if self.states() <= 256 { 1e-10 } else { 1e-8 };
+        // The slower route's own error grows with the square of the size, so it helps only past that.
+        let tolerance = (1e-14 * (self.states() as f64).powi(2)).max(1e-10);
         let matrix = self.deflated(law);
         let second = matrix.top().value;
         let mut upper_end = (one - second).meet(unit);

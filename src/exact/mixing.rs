@@ -9,7 +9,7 @@ use super::{Kernel, law_of};
 use crate::chain::Chain;
 use crate::model::Model;
 use crate::numeric::{Interval, Natural, Rational, common_denominator, ratio, roundings};
-use crate::{Evidence, Result, progress};
+use crate::{Evidence, Result, limits, progress};
 
 /// Word products to spend on one attempt in whole numbers: a minute at most.
 const WORK: f64 = 6e10;
@@ -186,7 +186,7 @@ impl Power for Wholes<'_> {
 pub(super) fn mixing_time(
     kernel: &Kernel<Interval>,
     law: &[Interval],
-    exact: impl FnOnce() -> Result<(Kernel<Rational>, Vec<Rational>)>,
+    exact: impl FnOnce() -> Result<Option<(Kernel<Rational>, Vec<Rational>)>>,
 ) -> Result<MixingTime> {
     let n = kernel.states();
     if n == 1 {
@@ -199,13 +199,13 @@ pub(super) fn mixing_time(
     let (rows, errors): (Vec<_>, Vec<_>) = (0..n).map(|x| rounded(kernel.row(x))).unzip();
     let (columns, error) = (DMatrix::from_vec(n, n, rows.concat()), errors.into_iter().fold(0.0, f64::max));
     drop(rows);
-    let affordable = (crate::limits::MEMORY / 2 / (8 * n * n)).min(64);
+    let affordable = (limits::MEMORY / 2 / (8 * n * n)).min(64);
     let mut known = bisect(Doubles { columns, error, law: &rounded(law) }, affordable);
     if known.steps().is_some() || n > 512 {
         return Ok(known);
     }
 
-    let (kernel, law) = exact()?;
+    let Some((kernel, law)) = exact()? else { return Ok(known) };
     let (entries, denominator) = over_one_denominator((0..n).flat_map(|x| kernel.row(x)));
     let law = over_one_denominator(law.iter());
     // Errors grow like t, and the distance moves by about 1/t a step, so t needs twice its own bits.
@@ -230,6 +230,9 @@ pub(super) fn mixing_time(
 
 /// The mixing time of a built-in chain, from its dense kernel.
 pub(crate) fn mixing_time_of(model: &Model, chain: &Chain) -> Result<MixingTime> {
-    let exact = || Ok((Kernel::of_chain(model, chain)?, law_of(model, chain)?));
+    let exact = || match model.edges() <= limits::EXACT_EDGES.into() {
+        true => Ok(Some((Kernel::of_chain(model, chain)?, law_of(model, chain)?))),
+        false => Ok(None),
+    };
     mixing_time(&Kernel::of_chain(model, chain)?, &law_of(model, chain)?, exact)
 }

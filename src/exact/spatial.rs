@@ -61,7 +61,7 @@ fn over_tops(
 
 /// The laws of VM(ℓ): X is one vertex. Those with nothing in Y are left out.
 pub(crate) fn vertex_joints(model: &Potts, ell: usize) -> Result<Vec<Conditioned>> {
-    over_tops(model, ell, |levels| levels.from_depth(0).iter().map(|&u| vec![u]).collect())
+    over_tops(model, ell, |_| model.graph().free().iter().map(|&u| vec![u]).collect())
 }
 
 /// The laws of PVM(ℓ): X is a whole level. Those with nothing in Y are left out.

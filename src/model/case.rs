@@ -47,7 +47,12 @@ impl Case {
                 model = model.with_shape(CompleteTree::new(tree.arity(), tree.height(), spins)?)?;
             }
         }
-        let (folder, text) = (folder.as_ref(), Self { model, ..self.clone() }.to_toml());
+        Self { model, ..self.clone() }.save_in(folder.as_ref(), name)
+    }
+
+    /// Writes this case as it is into `folder`, under `name` and a digest of its content.
+    pub(crate) fn save_in(&self, folder: &Path, name: &str) -> Result<PathBuf> {
+        let text = self.to_toml();
         let digest = Seed::new(0).named(&text[..text.len().min(1 << 16)]).rng().next_u32();
         let path = folder.join(format!("{name}-{digest:08x}.toml"));
         std::fs::create_dir_all(folder)

@@ -61,11 +61,6 @@ impl Levels {
         if depth > self.height() { &[] } else { &self.order[self.starts[depth]..self.starts[depth + 1]] }
     }
 
-    /// The vertices at `depth` or deeper.
-    pub fn from_depth(&self, depth: usize) -> &[usize] {
-        &self.order[self.starts[depth.min(self.height() + 1)]..]
-    }
-
     pub fn parent(&self, vertex: usize) -> Option<usize> {
         self.parent[vertex].map(|parent| parent as usize)
     }

@@ -19,7 +19,7 @@ fn mean(law: &[f64], f: &[f64]) -> f64 {
 /// Ent f = E f ln f − E f ln E f under `law`, for f ≥ 0.
 pub(crate) fn entropy(law: &[f64], f: &[f64]) -> f64 {
     let mean = mean(law, f);
-    law.iter().zip(f).map(|(mass, value)| mass * mean * divergence(value / mean)).sum()
+    law.iter().zip(f).map(|(mass, value)| mass * (mean * divergence(value / mean))).sum()
 }
 
 /// About the most that rounding moves the square root of an [`entropy`].

@@ -218,9 +218,15 @@ impl fmt::Display for Interval {
         let slack = Wide::from(5.0 * 0.1f64.powi(digits as i32));
         let printed = |end: Wide, outward: Wide| {
             let text = format!("{end:.digits$}");
-            let holds = Rational::from_str_decimal(&text)
-                .is_ok_and(|shown| (shown - end.to_rational()) * outward.to_rational() >= Rational::ZERO);
-            if holds || !end.is_finite() { text } else { format!("{:.digits$}", end + outward * end.abs()) }
+            let holds = end.is_finite()
+                && end.exponent().abs() < 4096
+                && Rational::from_str_decimal(&text)
+                    .is_ok_and(|shown| (shown - end.to_rational()) * outward.to_rational() >= Rational::ZERO);
+            if holds || !end.is_finite() || end.is_zero() {
+                text
+            } else {
+                format!("{:.digits$}", end + outward * end.abs())
+            }
         };
         write!(f, "[{}, {}]", printed(self.lower, -slack), printed(self.upper, slack))
     }

@@ -141,7 +141,7 @@ mod tests {
             let (most, least) = (values.iter().max().unwrap(), values.iter().min().unwrap());
             let matrix = with_spectrum(&values);
             let top = matrix.top().value;
-            assert!(top.contains(most) && top.relative_width() < 1e-10, "{top}");
+            assert!(top.contains(most) && top.upper() - top.lower() < 1e-10.into(), "{top}");
             assert_eq!(matrix.bound_near(Wide::from(most) - Wide::from(1e-9)), None);
             assert!(matrix.negated().top().value.contains(&-least));
         }

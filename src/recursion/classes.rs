@@ -253,6 +253,18 @@ impl Classes {
         }
     }
 
+    /// For each depth, log₂ of the most vertices that it can have. An enclosure widens by as many bits on its
+    /// way up from there.
+    pub fn log2_widths(&self) -> Vec<f64> {
+        let children = |depth, index| self.class(depth, index).children().map(|child| child.1).sum::<usize>();
+        let branching = (0..self.height())
+            .map(|depth| (0..self.width(depth)).map(|i| children(depth, i)).max().unwrap_or(1));
+        branching.fold(vec![0.0], |mut widths, most| {
+            widths.push(widths[widths.len() - 1] + (most as f64).log2());
+            widths
+        })
+    }
+
     /// The edges between two pinned vertices: those that agree, and those that differ.
     pub fn fixed_edges(&self) -> [usize; 2] {
         self.fixed_edges

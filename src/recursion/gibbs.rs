@@ -83,7 +83,12 @@ impl Gibbs<'_, Wide> {
             let top = heaviest(message.iter().copied());
             let others =
                 sum((0..message.len()).filter(|&t| t != spin).map(|t| message[t])) * w / message[top];
-            if spin == top { others.ln_1p() } else { (message[spin] / message[top] + others).ln().into() }
+            let own = message[spin] / message[top];
+            if own > Wide::from(0.5) {
+                (own - Wide::ONE + others).ln_1p()
+            } else {
+                (own + others).ln().into()
+            }
         };
         // Each class passes up the logarithm of its subtree's weight at its heaviest spin.
         let at_root = classes.fold(|class: Class, below: &[Wide]| {

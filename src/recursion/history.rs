@@ -38,10 +38,12 @@ pub(crate) struct History<'a> {
 /// The factors that a vertex, and an agreeing edge, give to a history.
 pub(super) struct Factors<'a, W, M> {
     /// By depth, and spins step by step.
-    pub vertex: &'a (dyn Fn(usize, &[Spin]) -> Quantity<W, M> + Sync),
+    pub vertex: &'a VertexFactor<'a, W, M>,
     /// By depth of the upper end, and step.
     pub edge: &'a (dyn Fn(usize, usize) -> Quantity<W, M> + Sync),
 }
+
+type VertexFactor<'a, W, M> = dyn Fn(usize, &[Spin]) -> Quantity<W, M> + Sync + 'a;
 
 /// Entries, with what was taken out of them all to keep them small.
 struct Message<W, M> {

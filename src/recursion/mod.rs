@@ -1,6 +1,7 @@
 //! Sums over trees of any size, by one pass from the leaves to the root.
 
 mod classes;
+mod enclosed;
 mod gibbs;
 mod history;
 mod observable;
@@ -11,8 +12,9 @@ mod tests;
 mod variational;
 
 pub(crate) use classes::{Class, Classes};
+pub(crate) use enclosed::{covariances, variance};
 pub(crate) use gibbs::{Gibbs, GibbsSampler};
 pub(crate) use history::{History, Origin};
 pub use observable::{Count, Observable};
 pub(crate) use posterior::{entropy_mixing, variance_mixing};
-pub(crate) use variational::{gap_from_above, level_forms, variance};
+pub(crate) use variational::gap_from_above;

@@ -214,7 +214,8 @@ fn worst_case(
         "spatial mixing on this tree takes too long; lower q, ell or the height"
     );
     // A message's width grows with the number of vertices under it.
-    let gibbs = match classes.len() == classes.height() + 1 && (10..=1000).contains(&classes.height()) {
+    let gibbs = match classes.len() == classes.height() + 1 && classes.log2_widths()[classes.height()] >= 10.0
+    {
         true => Gibbs::<Ball<1200>>::new(classes)?.map(Enclosure::enclosure),
         false => Gibbs::new(classes)?,
     };

@@ -5,21 +5,20 @@
 
 use nalgebra::DMatrix;
 
+use super::enclosed::{covariances, precisions};
 use super::history::Factors;
 use super::quantity::{Quantity, Table};
-use super::{Classes, Count, History, Observable, Origin};
+use super::{Classes, Count, History, Origin};
 use crate::Result;
-use crate::error::ensure;
-use crate::numeric::{Enclosure, Interval, Refinable, Weight, Wide, least_ratio, refine};
+
+use crate::numeric::{Interval, Weight, Wide, least_ratio};
 
 /// Covariance updates to spend on the search: a few seconds.
 const SEARCH_WORK: f64 = 4e9;
-/// Entry updates, at 256 bits, to spend on an enclosure: about a minute.
-const ENCLOSURE_WORK: f64 = 4e7;
 
 /// The Dirichlet form and the covariance of the counts of spin 0 and of agreeing edges at each of
 /// `depths`, in that order within a depth. Each count is multiplied by `scale` of its depth.
-pub(crate) fn level_forms(
+fn level_forms(
     classes: &Classes,
     depths: &[usize],
     scale: impl Fn(usize) -> f64 + Sync,
@@ -51,10 +50,8 @@ pub(crate) fn level_forms(
 fn best_coefficients(classes: &Classes) -> Result<[Vec<f64>; 2]> {
     let h = classes.height();
     // Counts at depth k are about as large as the number of vertices there; powers of two divide exactly.
-    let branching =
-        |depth| classes.class(depth, 0).children().map(|child| child.1).sum::<usize>().max(1) as f64;
-    let log2_width = |depth| (0..depth).map(|above| branching(above).log2()).sum::<f64>().min(1000.0);
-    let scales: Vec<_> = (0..=h).map(|depth| (-(log2_width(depth) / 2.0).round()).exp2()).collect();
+    let scales: Vec<_> =
+        classes.log2_widths().iter().map(|bits| (-(bits.min(1000.0) / 2.0).round()).exp2()).collect();
     // If all depths are too much work, keep both ends. Deepest come first, since they are met first.
     let affordable = (SEARCH_WORK / History::work(classes, 1)).sqrt().clamp(2.0, 160.0) as usize;
     let depths: Vec<_> =
@@ -73,44 +70,13 @@ fn best_coefficients(classes: &Classes) -> Result<[Vec<f64>; 2]> {
     Ok(coefficients)
 }
 
-struct Variances<'a>(&'a Classes, &'a [Observable]);
-
-impl Refinable for Variances<'_> {
-    fn enclose<W: Enclosure>(&self) -> Result<Vec<Interval>> {
-        let variance = |observable: &Observable| {
-            let history = History::new(self.0, Origin::Stationary, observable.steps())?;
-            Ok(history.moments::<W>([observable; 2]).covariance.enclosure())
-        };
-        self.1.iter().map(variance).collect()
-    }
-}
-
-/// The least and the most bits to enclose a variance over `steps` with, if the least is affordable.
-fn precisions(classes: &Classes, steps: usize) -> Result<(usize, usize)> {
-    // Enclosures widen by a few bits a level.
-    let least = 8 * classes.height();
-    let most = (256.0 * (ENCLOSURE_WORK / History::work(classes, steps)).powf(0.7)).min(16384.0) as usize;
-    ensure!(
-        most >= least.max(256),
-        TooLarge,
-        "enclosing a variance on this tree takes too long; lower q or the height"
-    );
-    Ok((least, most))
-}
-
-/// Encloses the variance of each observable under stationary SW.
-pub(crate) fn variance(classes: &Classes, observables: &[Observable]) -> Result<Vec<Interval>> {
-    let (least, most) = precisions(classes, observables.iter().map(Observable::steps).max().unwrap_or(0))?;
-    refine(&Variances(classes, observables), least, most)
-}
-
 /// A rigorous upper bound on the gap of SW.
 pub(crate) fn gap_from_above(classes: &Classes) -> Result<Wide> {
     precisions(classes, 1)?;
     let [spins, edges] = best_coefficients(classes)?;
     let at =
         |step| Count::Spin0.by_depth(step, spins.clone()) + Count::Agreeing.by_depth(step, edges.clone());
-    let variances = variance(classes, &[at(0) - at(1), at(0)])?;
+    let variances = covariances(classes, &[[&(at(0) - at(1)); 2], [&at(0); 2]])?;
     let ratio = variances[0] / variances[1] / Interval::whole(2);
     Ok(if ratio.is_finite() { ratio.upper().min(Wide::ONE) } else { Wide::ONE })
 }

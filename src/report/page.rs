@@ -23,13 +23,13 @@ fn verdict(report: &Report) -> Markup {
     } else {
         "holds"
     };
-    html! { span.verdict.(kind) { (report.verdict) @if kind == "refuted" { ", as expected" } } }
+    html! { span.verdict.(kind) { (report.verdict) } @if kind == "refuted" { " " span.result { "as expected" } } }
 }
 
 fn claim(Entry { report, replay, .. }: &Entry, entries: &[Entry]) -> Markup {
     let claim = report.claim;
     let decided: Vec<_> =
-        report.decided.iter().rev().map(|(evidence, count)| format!("{count} {evidence}")).collect();
+        report.by_evidence.iter().rev().map(|(evidence, count)| format!("{count} {evidence}")).collect();
     html! {
         article id=(claim.id) {
             header { h3 { (claim.id) } (verdict(report)) span.result { (claim.result) } }

@@ -55,7 +55,7 @@ fn gap_against_height(seed: u64) -> Result<Chart> {
             ]
             .map(f64::log10))
         })?;
-    let caption = "SW on the binary Ising tree at β = 1.2. The lower bound is Theorem 1's proof run with numbers, and it does not fall with the height.";
+    let caption = "SW on the binary Ising tree at β = 1.2. The lower bound is Theorem 1's proof run with numbers, and it levels off. The upper bound all but meets the gap where that is known.";
     Ok(Chart {
         title: "Gap against height",
         caption,
@@ -115,7 +115,7 @@ fn spatial_decay(_: u64) -> Result<Chart> {
                 .map(|value| value.map_or(f64::NAN, log10)))
         },
     )?;
-    let caption = "The binary Ising tree of height 20 at β = 2. Both decay under the monochromatic boundary, and neither does under the free one.";
+    let caption = "The binary Ising tree of height 20 at β = 2. Both decay under the monochromatic boundary, but not under the free one, where the two lines coincide.";
     Ok(Chart {
         title: "Decay of VM and EM",
         caption,
@@ -129,7 +129,7 @@ fn spatial_decay(_: u64) -> Result<Chart> {
 fn mixing_against_size(seed: u64) -> Result<Chart> {
     let lines = lines(
         ["free, at most", "free, at least", "mono, at least"],
-        (1..=10).map(|i| f64::from(2 * i + 1)),
+        (2..=10).map(|i| f64::from(2 * i + 1)),
         |log2_n| {
             let [free, mono] = [Boundary::Free, Boundary::Mono]
                 .map(|boundary| mixing_time(&ising(log2_n - 1.0, 1.2, boundary)?, &Chain::Sw, seed));

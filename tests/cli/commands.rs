@@ -35,9 +35,10 @@ fn the_coldest_and_the_hottest_models_give_finite_answers() {
 #[test]
 fn check_reports_each_claim_and_replays_on_a_model() {
     let claim = &json("check tiled-gap --cases 20 --seed 5")["claims"][0];
-    let fields =
-        ["verdict", "expected", "evidence", "cases", "controls_caught"].map(|field| claim[field].to_string());
-    assert_eq!(fields, ["\"holds\"", "\"holds\"", "\"certified\"", "20", "1"]);
+    let fields = ["verdict", "expected", "evidence", "by_evidence", "controls_caught"]
+        .map(|field| claim[field].to_string());
+    assert_eq!(fields, ["\"holds\"", "\"holds\"", "\"certified\"", "{\"certified\":20}", "1"]);
+    assert_eq!(claim["cases"].as_u64(), claim["vacuous"].as_u64().map(|vacuous| 20 + vacuous));
     assert_eq!(
         json("check sw-vs-blocks embedding --model fixtures/format-1/case.toml")["claims"][1]["cases"],
         1
@@ -134,4 +135,26 @@ fn the_page_is_self_contained_and_keeps_a_hostile_file_name_as_text() {
     let page = std::fs::read_to_string(page).unwrap();
     assert_eq!(page.matches("<svg").count(), 6);
     assert!(["<b>", "<script", "src=", "href=\"http", "NaN"].iter().all(|piece| !page.contains(piece)));
+}
+
+#[test]
+fn extreme_models_get_answers_or_refusals_and_no_false_verdict() {
+    for line in [
+        "gap -d 2 --height 36 -q 2 --beta 1.2 --chain sw:tiled:40",
+        "mix -d 2 --height 36 -q 2 --beta 1.2 --chain sw:tiled:40",
+        "gap -d 4096 --height 31 -q 2 --beta 0.0001 --chain glauber",
+        "gap -d 1048576 --height 30 -q 2 --beta 0.000001",
+    ] {
+        assert_eq!(json(line)["evidence"], "certified", "{line}");
+    }
+    assert!(json("vm -d 3 --height 6 -q 2 --beta 4.63 --ell 2")["em"].as_f64().unwrap() < 1.0);
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("model.toml");
+    for (d, h, beta) in
+        [(2, 1, 80.0), (2, 1, 400.0), (8, 0, 27.0), (20000, 0, 1.2), (2, 32, 1.1), (2, 15, 1.5)]
+    {
+        swtree::Model::tree(d, h, 2, beta, swtree::Boundary::Mono).unwrap().save(&path).unwrap();
+        let output = run(&format!("check --model {}", path.display()));
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
+    }
 }

@@ -89,7 +89,8 @@ fn the_slow_boundary_at_full_size() {
 
     let theorem =
         Embedding::new(&Embedding::critical_graph(20, 256).unwrap(), 2, 4).unwrap().bounds().unwrap();
-    assert_eq!(format!("{:.3} {:.3}", theorem.gap_upper(), theorem.heat_bath_gap_upper), "3.44e-12 1.41e-20");
+    assert!((3.43e-12..=3.44e-12).contains(&theorem.gap_upper().to_f64()));
+    assert!((1.40e-20..=1.41e-20).contains(&theorem.heat_bath_gap_upper.to_f64()));
 }
 
 #[test]

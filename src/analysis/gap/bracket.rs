@@ -98,8 +98,8 @@ fn blocks(model: &Model, classes: &Classes, blocks: &Blocks, restricted: bool) -
         Sides { upper: (Interval::whole(at_root) / count).upper().min(Wide::ONE), ..Sides::default() };
     if *blocks == Blocks::Sites {
         // A step changes the count of spin 0 by at most 1, so its Dirichlet form is at most 1/4.
-        let spread = within_reach(variance(classes, &[Count::Spin0.at(0)]))?;
-        let bound = spread.map(|spread| Interval::from(0.25) / spread[0]).filter(Interval::is_finite);
+        let spread = within_reach(variance(classes, &Count::Spin0.at(0)))?;
+        let bound = spread.map(|spread| Interval::from(0.25) / spread).filter(Interval::is_finite);
         sides.upper = bound.map_or(sides.upper, |bound| bound.upper().min(sides.upper));
     }
     match vm_from_above(classes, ell)?.map(|vm| (vm, delta(vm, ell))) {

@@ -53,7 +53,12 @@ fn tiles(classes: &Classes, ell: usize) -> impl Iterator<Item = (Class<'_>, usiz
 
 /// w^edges: with that chance every edge closes, and the tile forgets its state.
 fn floor(classes: &Classes, edges: f64) -> Wide {
-    if edges < 1e12 { classes.coupling().w::<Interval>().power(edges as usize).lower() } else { Wide::ZERO }
+    // Past e^(−100000) a bound says nothing, and its digits cost much to write out.
+    if edges < 1e12 && edges * classes.coupling().beta() < 1e5 {
+        classes.coupling().w::<Interval>().power(edges as usize).lower()
+    } else {
+        Wide::ZERO
+    }
 }
 
 /// The least bound of the tiles that are too large to certify, if there are any.

@@ -37,11 +37,15 @@ fn ln_inverse_least_mass(model: &Model, chain: &Chain) -> Interval {
 /// (1/gap − 1) ln 2 ≤ mixing time ≤ ⌈ln(4/μ_min)/gap⌉, if the gap has rigorous bounds in reach.
 pub(crate) fn mixing_from_gap(model: &Model, chain: &Chain) -> Result<Option<MixingTime>> {
     let Some(gap) = gap::rigorous(model, chain)?.and_then(|gap| gap.bounds) else { return Ok(None) };
+    // The bounds are written out in full, so a gap below 2^(−100000) gives none.
+    if gap.upper().exponent() < -100_000 {
+        return Ok(None);
+    }
     let (one, ln_2) = (Interval::one(), Interval::whole(2).ln());
     let upper = (ln_inverse_least_mass(model, chain) + ln_2 + ln_2) / Interval::from(gap.lower());
     Ok(Some(MixingTime {
         lower: ceiling(((one / Interval::from(gap.upper()) - one) * ln_2).lower()),
-        upper: upper.is_finite().then(|| ceiling(upper.upper())),
+        upper: (upper.is_finite() && upper.upper().exponent() < 200_000).then(|| ceiling(upper.upper())),
         evidence: Evidence::Certified,
     }))
 }

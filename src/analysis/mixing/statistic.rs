@@ -2,7 +2,7 @@
 
 use crate::chain::Chain;
 use crate::error::within_reach;
-use crate::model::Model;
+use crate::model::{Boundary, Model};
 use crate::numeric::{Natural, Weight, Wide};
 use crate::random::Seed;
 use crate::recursion::{Classes, Count, History, Origin};
@@ -96,8 +96,14 @@ pub(super) fn lower_bound(tree: &Model, seed: Seed) -> Result<(usize, Evidence)>
     let exact = 1 + (1..affordable).rfind(is_far).unwrap_or(0);
     let word_parallel = tree.complete_tree().is_some_and(|tree| tree.arity() > 1);
     let small = tree.free_vertices() <= Natural::from(if word_parallel { 1u32 << 27 } else { 1 << 20 });
-    let run =
-        if small { within_reach(SampledRun::against(stationary, tree, Start::Mono, seed))? } else { None };
-    let sampled = run.map_or(0, |run| 1 + run.told_apart(Alpha::RUN));
+    // Under mono the all-equal start is nearly typical in the cold, and a random one is not.
+    let is_mono = tree.complete_tree().is_some_and(|tree| *tree.boundary() == Boundary::Mono);
+    let mut sampled = 0;
+    for start in
+        [Start::Mono, Start::Random].into_iter().take(if small { 1 + usize::from(is_mono) } else { 0 })
+    {
+        let run = within_reach(SampledRun::against(stationary, tree, start, seed))?;
+        sampled = sampled.max(run.map_or(0, |run| 1 + run.told_apart(Alpha::RUN.split(2))));
+    }
     Ok(if sampled > exact { (sampled, Evidence::Statistical) } else { (exact, Evidence::Numerical) })
 }

@@ -25,7 +25,7 @@ fn check(model: &Model, factor: f64) -> Result<Outcome> {
     let growth = d * model.coupling().theta(&q).square();
     assume!(*tree.boundary() == Boundary::Free && one.is_below(&growth));
     // The Dirichlet form is the mean conditional variance of one indicator, so at most its variance.
-    let bound = (q - one) / q.square() / variance(&Classes::new(model)?, &[Count::Spin0.at(0)])?[0];
+    let bound = (q - one) / q.square() / variance(&Classes::new(model)?, &Count::Spin0.at(0))?;
     let against_gap = match within(model, &Chain::GLAUBER, 512) {
         Ok(()) => {
             Outcome::at_most(gap_of(model, &Chain::GLAUBER)?, bound, "the gap ≤ the test function's bound")

@@ -1,6 +1,6 @@
 //! Entropy mixing, for a whole level at once.
 
-use super::search::found_at_most;
+use super::search::{fits_doubles, found_at_most};
 use crate::claims::prelude::*;
 use crate::exact::{Joint, level_joints};
 
@@ -20,6 +20,7 @@ pub(super) static CLAIM: Claim = Claim {
 
 fn check(for_vertices: &Model, for_levels: &Model, ell: usize) -> Result<Outcome> {
     within(for_levels, &Chain::Sw, 256)?;
+    assume!(fits_doubles(for_levels)?);
     let levels = level_joints(&for_levels.potts()?, ell)?;
     every(levels.iter().filter(|level| level.top.len() > 1), |level| {
         // Each vertex's best function, as a function of the whole level's far spins.

@@ -1,6 +1,6 @@
 //! Entropy mixing implies variance mixing.
 
-use super::search::found_at_most;
+use super::search::{fits_doubles, found_at_most};
 use crate::claims::prelude::*;
 use crate::exact::vertex_joints;
 use crate::recursion::{Classes, entropy_mixing, variance_mixing};
@@ -24,7 +24,7 @@ fn check(model: &Model, ell: usize, factor: f64) -> Result<Outcome> {
     let classes = Classes::new(model)?;
     let vm = variance_mixing(&classes, ell, 10.0)?.lower().to_f64();
     // A VM within the search's rounding would pass whatever the search found.
-    assume!(vm > 1e-5);
+    assume!(fits_doubles(model)? && vm > 1e-5);
     let found = vertex_joints(&model.potts()?, ell)?
         .iter()
         .map(|law| law.joint.entropy_kept(Vec::new()).0)

@@ -1,6 +1,6 @@
 //! A factorisation over spins and edges makes SW contract entropy.
 
-use super::search::{along_slowest_mode, doubles, found_at_most, partition};
+use super::search::{along_slowest_mode, doubles, fits_doubles, found_at_most, partition};
 use crate::claims::foundations::edwards_sokal::joint;
 use crate::claims::prelude::*;
 use crate::exact::mixing_time_of;
@@ -29,7 +29,11 @@ fn check(model: &Model, factor: f64) -> Result<Outcome> {
         TooLarge,
         "this claim takes at most 8 edges"
     );
-    assume!(!model.edges().is_zero() && gap_of(model, &Chain::Sw)?.lower() > Wide::from(1e-5));
+    assume!(
+        fits_doubles(model)?
+            && !model.edges().is_zero()
+            && gap_of(model, &Chain::Sw)?.lower() > Wide::from(1e-5)
+    );
     let (kernel, law) =
         (Kernel::<Rational>::of_chain(model, &Chain::Sw)?, doubles(&law_of(model, &Chain::Sw)?));
     let kernel = kernel.map(|entry| entry.to_f64().value());

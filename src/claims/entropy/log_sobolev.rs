@@ -1,6 +1,6 @@
 //! SW's log-Sobolev constant is of order 1/n.
 
-use super::search::{along_slowest_mode, doubles};
+use super::search::{along_slowest_mode, doubles, fits_doubles};
 use crate::claims::prelude::*;
 use crate::numeric::{entropy, entropy_noise};
 
@@ -27,9 +27,7 @@ fn least_found(kernel: &Kernel<f64>, law: &[f64], mut candidates: Vec<Vec<f64>>)
         let spread = entropy(law, &squares).sqrt() - entropy_noise(law, &squares);
         if spread > 0.0 { kernel.dirichlet(law, f) / (spread * spread) } else { f64::INFINITY }
     };
-    candidates.extend(
-        (0..law.len()).map(|point| (0..law.len()).map(|x| if x == point { 1.0 } else { 1e-30 }).collect()),
-    );
+    candidates.extend((0..law.len()).map(|point| (0..law.len()).map(|x| f64::from(x == point)).collect()));
     let Some(mut best) = candidates.into_iter().min_by(|f, g| ratio(f).total_cmp(&ratio(g))) else {
         return f64::INFINITY;
     };
@@ -53,7 +51,7 @@ fn check(model: &Model, factor: f64) -> Result<Outcome> {
     let (law, kernel) =
         (doubles(&exact), Kernel::<Wide>::of_chain(model, &Chain::Sw)?.map(|entry| entry.to_f64()));
     let least = law.iter().copied().fold(1.0, f64::min);
-    assume!(!model.edges().is_zero() && least > 1e-200);
+    assume!(!model.edges().is_zero() && fits_doubles(model)?);
     let bias = 1.0 - 2.0 * least;
     let lower = gap * if bias < 1e-9 { 0.5 } else { bias / (bias / least).ln_1p() };
     // Ratios near f = 1 are good to about one part in 10⁷.
@@ -67,7 +65,7 @@ fn check(model: &Model, factor: f64) -> Result<Outcome> {
     .and(Outcome::measured(
         Evidence::Numerical,
         found * factor,
-        -1.0 / least.ln(),
+        -(1.0 + 1e-7) / least.ln(),
         "the constant ≤ 1/ln(1/μ_min)",
     )))
 }

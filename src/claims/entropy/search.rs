@@ -10,6 +10,11 @@ pub(super) fn doubles(exact: &[Rational]) -> Vec<f64> {
     exact.iter().map(|value| value.to_f64().value()).collect()
 }
 
+/// Whether the law's masses, and the product of any two, fit a double.
+pub(super) fn fits_doubles(model: &Model) -> Result<bool> {
+    Ok(model.potts()?.law::<Wide>()?.into_iter().all(|mass| mass > Wide::from(1e-140)))
+}
+
 /// The view that shows only the class of each value, numbering the classes as they appear.
 pub(super) fn partition<T: Ord>(classes: impl Iterator<Item = T>) -> Channel {
     let mut names = std::collections::BTreeMap::new();

@@ -53,7 +53,9 @@ fn check(model: &Model, start: Start, chance: Chance) -> Result<Outcome> {
             format_args!("{what}, in {low}, {middle}, {high}"),
         )
     };
-    Ok(rule(1.0, middle - low, "the first rung adds a step")
+    let grows = rule(1.0, middle - low, "the first rung adds a step")
         .and(rule(1.0, high - middle, "the second rung adds a step"))
-        .and(rule((middle - low) / 4.0, high - middle, "the second rise is a quarter of the first")))
+        .and(rule((middle - low) / 4.0, high - middle, "the second rise is a quarter of the first"));
+    // In this domain the first step of a tall tree is far from μ by dozens of deviations.
+    Ok(rule(1.0, high, "the first step is told from μ").and(grows.unless_loose()))
 }

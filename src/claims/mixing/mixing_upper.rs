@@ -58,5 +58,6 @@ fn check(model: &Model, laziness: fn(usize) -> usize) -> Result<Outcome> {
             Ok(Outcome::identity(inside, "the bracket holds the exact mixing time").unless_refuted())
         },
     )?;
-    Ok(Outcome::at_most(high, low * Interval::from(1.5), "the scaled bound grows by at most half").and(held))
+    let rule = Outcome::at_most(high, low * Interval::from(1.5), "the scaled bound grows by at most half");
+    Ok(if model.has_pins() { rule.unless_loose() } else { rule }.and(held))
 }

@@ -26,7 +26,7 @@ pub(super) static CLAIM: Claim = Claim {
         ])
     },
     check: |case, _| check(case),
-    controls: &[("the same graphs at half the critical β̂", |_| falls(20, 128, 0.5, 2, 4))],
+    controls: &[("the same graphs at half the critical β̂", |_| falls(20, 128, 0.5, 4))],
     ..Claim::USUAL
 };
 
@@ -36,9 +36,9 @@ fn critical(q: usize, n: usize, share: f64) -> Result<Model> {
     Ok(graph.with_coupling(Coupling::from_beta(share * graph.coupling().beta())?))
 }
 
-fn falls(q: usize, n: usize, share: f64, arity: usize, stem: usize) -> Result<Outcome> {
+fn falls(q: usize, n: usize, share: f64, stem: usize) -> Result<Outcome> {
     let bound = |quarters: usize| {
-        Ok(Embedding::new(&critical(q, n * quarters / 4, share)?, arity, stem)?.bounds()?.heat_bath_gap_upper)
+        Ok(Embedding::new(&critical(q, n * quarters / 4, share)?, 2, stem)?.bounds()?.heat_bath_gap_upper)
     };
     let bounds = (1..=4).map(bound).collect::<Result<Vec<Wide>>>()?;
     let drop = Interval::from((n as f64 / 32.0).exp());
@@ -52,7 +52,9 @@ fn check(case: &Case) -> Result<Outcome> {
     let (q, n) = (model.spins()?, usize::try_from(model.free_vertices()).unwrap_or(usize::MAX));
     assume!(q >= 3);
     if (64..=crate::limits::COMPLETE_GRAPH).contains(&n) && q >= 20 && *model == critical(q, n, 1.0)? {
-        return falls(q, n, 1.0, arity, stem);
+        // Shorter stems leave K too large, and other arities let the tree grow in jumps.
+        assume!(arity == 2 && stem >= 4);
+        return falls(q, n, 1.0, stem);
     }
     assume!(model.edges() <= 2u8.into());
     let embedding = Embedding::new(model, arity, stem)?;
