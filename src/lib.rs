@@ -1,4 +1,28 @@
-//! Checks "The Swendsen-Wang Dynamics on Trees" by computation.
+//! Checks "The Swendsen-Wang Dynamics on Trees" by computation, and audits Potts and Ising samplers.
+//!
+//! ```
+//! use swtree::{Boundary, Chain, Evidence, Method, Model, gap, mixing_time};
+//!
+//! // Arity 2, height 2, q = 2, β = 1.2.
+//! let model = Model::tree(2, 2, 2, 1.2, Boundary::Mono)?;
+//! let found = gap(&model, &Chain::Sw, Method::Auto, 0)?;
+//! assert_eq!(found.evidence, Evidence::Certified);
+//! assert_eq!(format!("{:.8}", found.value.unwrap()), "0.47252538");
+//! assert_eq!(mixing_time(&model, &Chain::Sw, 0)?.steps(), Some(&4u8.into()));
+//! # Ok::<(), swtree::Error>(())
+//! ```
+//!
+//! | to | start at |
+//! | --- | --- |
+//! | state a model | [`Model`] |
+//! | ask about a built-in [`Chain`] | [`gap`], [`mixing_time`], [`spatial_mixing`], [`solve`], [`Embedding`] |
+//! | test a conjecture on random models | [`Models`], [`search`] |
+//! | analyse a chain of your own | [`Step`], [`FiniteChain`] |
+//! | sample | [`Sampler`] |
+//! | test a sampler of your own | [`audit`] |
+//! | check the paper's claims | [`claims`] |
+//!
+//! The default feature, `cli`, builds the program and its HTML report. The library needs neither.
 
 #![warn(missing_docs)]
 

@@ -20,6 +20,8 @@ pub const RECURSION_BOUNDARY: usize = 1 << 27;
 pub const DENSE_STATES: usize = 4096;
 /// States of a law that is listed in full.
 pub const LISTED_STATES: usize = 1 << 20;
+/// Listed states times the vertices and edges of each.
+pub const LISTING_WORK: u32 = u32::MAX;
 /// Edges of a model whose weights are taken in rationals, which grow by some 50 bits an edge.
 pub const EXACT_EDGES: usize = 256;
 /// Cases of one claim.

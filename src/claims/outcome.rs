@@ -89,7 +89,7 @@ impl Outcome {
         if self.is_refuted() { self } else { Self::Vacuous }
     }
 
-    /// For a rule on bounds that may be loose: its failure shows nothing.
+    /// For a comparison of bounds that may be loose: its failure shows nothing.
     pub fn unless_loose(self) -> Self {
         if let Self::Refuted { reason, .. } = self {
             Self::Undecided(format!("{reason}, but the bounds may be loose"))

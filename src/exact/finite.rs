@@ -5,11 +5,12 @@ use std::hash::Hash;
 
 use dashu::base::Abs;
 
-use super::{Kernel, MixingTime, mixing_time};
+use super::mixing::{Exactly, mixing_time};
+use super::{Kernel, MixingTime};
 use crate::chain::Step;
 use crate::error::ensure;
 use crate::numeric::{Interval, Rational, Wide, ratio, sum};
-use crate::{Error, Evidence, Result};
+use crate::{Error, Result};
 
 /// How far rows given as doubles may miss a sum of 1, or detailed balance, by rounding.
 fn rounding() -> Rational {
@@ -166,9 +167,8 @@ impl FiniteChain {
     /// The mixing time, for a reversible chain or not. Refuses a periodic chain, which never mixes.
     pub fn mixing_time(&self) -> Result<MixingTime> {
         self.kernel.check_aperiodic(self.recurrent)?;
-        let exact = || Ok(Some((self.kernel.clone(), self.law.clone())));
-        let time = mixing_time(&self.kernel.enclosed(), &self.enclosed_law(), exact)?;
-        Ok(MixingTime { evidence: time.evidence.min(Evidence::Certified), ..time })
+        let exact = || Ok(Some(Exactly { kernel: self.kernel.clone(), law: self.law.clone(), digits: 0 }));
+        mixing_time(&self.kernel.enclosed(), &self.enclosed_law(), exact)
     }
 }
 

@@ -181,12 +181,20 @@ impl Power for Wholes<'_> {
     }
 }
 
+/// A chain in rationals.
+pub(super) struct Exactly {
+    pub kernel: Kernel<Rational>,
+    pub law: Vec<Rational>,
+    /// About how many binary digits its mixing time has; 0 if that is not known.
+    pub digits: usize,
+}
+
 /// The mixing time of a chain with the stationary `law`. Doubles decide most; a tie or a very slow chain
 /// calls for the `exact` kernel and law. Where that is too much work the result is a bracket.
 pub(super) fn mixing_time(
     kernel: &Kernel<Interval>,
     law: &[Interval],
-    exact: impl FnOnce() -> Result<Option<(Kernel<Rational>, Vec<Rational>)>>,
+    exact: impl FnOnce() -> Result<Option<Exactly>>,
 ) -> Result<MixingTime> {
     let n = kernel.states();
     if n == 1 {
@@ -205,11 +213,11 @@ pub(super) fn mixing_time(
         return Ok(known);
     }
 
-    let Some((kernel, law)) = exact()? else { return Ok(known) };
+    let Some(Exactly { kernel, law, digits }) = exact()? else { return Ok(known) };
     let (entries, denominator) = over_one_denominator((0..n).flat_map(|x| kernel.row(x)));
     let law = over_one_denominator(law.iter());
     // Errors grow like t, and the distance moves by about 1/t a step, so t needs twice its own bits.
-    for bits in std::iter::successors(Some(256usize), |bits| Some(2 * bits)) {
+    for bits in std::iter::successors(Some((2 * digits + 48).max(128)), |bits| Some(2 * bits)) {
         let (words, doublings) = (bits as f64 / 64.0, bits / 2 - 16);
         let needed = known.upper.as_ref().map_or(doublings, |upper| upper.bit_len());
         let work = 2.0 * needed as f64 * (n as f64).powi(3) * (40.0 + words * words);
@@ -230,9 +238,12 @@ pub(super) fn mixing_time(
 
 /// The mixing time of a built-in chain, from its dense kernel.
 pub(crate) fn mixing_time_of(model: &Model, chain: &Chain) -> Result<MixingTime> {
-    let exact = || match model.edges() <= limits::EXACT_EDGES.into() {
-        true => Ok(Some((Kernel::of_chain(model, chain)?, law_of(model, chain)?))),
-        false => Ok(None),
+    let (kernel, law) = (Kernel::of_chain(model, chain)?, law_of(model, chain)?);
+    let exact = || {
+        let digits = kernel.gap(&law).upper().exponent().unsigned_abs() as usize;
+        let exactly =
+            || Ok(Exactly { kernel: Kernel::of_chain(model, chain)?, law: law_of(model, chain)?, digits });
+        (model.edges() <= limits::EXACT_EDGES.into()).then(exactly).transpose()
     };
-    mixing_time(&Kernel::of_chain(model, chain)?, &law_of(model, chain)?, exact)
+    mixing_time(&kernel, &law, exact)
 }

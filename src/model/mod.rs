@@ -20,6 +20,7 @@ pub use case::Case;
 pub use cluster::RandomCluster;
 pub use coupling::Coupling;
 pub use description::{Model, Shape};
+#[cfg(feature = "cli")]
 pub(crate) use file::{read_text, write_text};
 pub use graph::{Graph, Spin};
 pub use instances::{Models, search};

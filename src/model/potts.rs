@@ -51,8 +51,11 @@ impl Potts {
 
     /// qⁿ, or a refusal if that is over `limit`.
     pub(crate) fn state_count_within(&self, limit: usize) -> Result<usize> {
+        let (q, n, size) =
+            (self.q, self.graph.free().len(), self.graph.vertices() + self.graph.edges().len());
+        // Each state is written out and weighed in full.
+        let limit = limit.min(limits::LISTING_WORK as usize / size);
         self.state_count().filter(|&count| count <= limit).ok_or_else(|| {
-            let (q, n) = (self.q, self.graph.free().len());
             Error::TooLarge(format!("the model has {q}^{n} states, and at most {limit} can be listed here"))
         })
     }

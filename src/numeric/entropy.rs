@@ -31,7 +31,7 @@ pub(crate) fn entropy_noise(law: &[f64], f: &[f64]) -> f64 {
 pub(crate) fn tilts(direction: &[Wide]) -> Vec<Vec<f64>> {
     let largest = direction.iter().map(|value| value.abs()).fold(Wide::from(f64::MIN_POSITIVE), Wide::max);
     let tilt = |size: f64| direction.iter().map(|&value| (size * (value / largest).to_f64()).exp()).collect();
-    [1e-4, -1e-4, 0.3, -0.3, 3.0, -3.0].map(tilt).to_vec()
+    [1e-4, -1e-4, 3e-3, -3e-3, 0.3, -0.3, 3.0, -3.0].map(tilt).to_vec()
 }
 
 /// A noisy view X of a variable Y: for each y, the pairs (x, P(X = x | Y = y)).

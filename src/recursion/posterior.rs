@@ -207,7 +207,9 @@ fn worst_case(
     let (q, mut parent_spins) = (classes.q(), classes.pinned_spins());
     parent_spins.extend((0..q).find(|spin| parent_spins.binary_search(spin).is_err()));
     let each = 2e-7 + 6e-9 * (parent_spins.len() * q * (q + 6)) as f64;
-    let allowance = (seconds / each / classes.len() as f64).min(2e7 / q as f64);
+    // Each class also solves an eigenproblem for each parent's spin.
+    let each_class = seconds / classes.len() as f64 - 5e-6 * parent_spins.len() as f64;
+    let allowance = (each_class / each).min(2e7 / q as f64);
     ensure!(
         allowance >= (q * ell) as f64,
         TooLarge,

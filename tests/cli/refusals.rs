@@ -42,6 +42,7 @@ fn each_refusal_is_one_line() {
         "thresholds -d 1 -q 2",
         "embed --complete 2000 -q 20 --beta 0.1 -d 2 --stem 4",
         "embed --complete 5 -q 3 --beta 0.1 -d 2 --stem 90",
+        "embed --complete 70 -q 20 --beta 700 -d 2 --stem 4",
         "check no-such-claim",
         "check --cases 0",
         "check --threads 0",

@@ -36,7 +36,14 @@ impl Bottleneck {
             "the complete graph has at most {} vertices, not {n}",
             limits::COMPLETE_GRAPH
         );
-        let found = refine(&Majority { model, n }, 256, 16384)?;
+        // The flow is a small difference, and the work is cubic, so large graphs afford fewer bits.
+        let found = refine(&Majority { model, n }, 256, (1 << 20) / n)?;
+        let is_resolved = found.iter().all(|value| value.relative_width() < 1e-9);
+        ensure!(
+            is_resolved,
+            TooLarge,
+            "one side of the cut is too light to resolve; bring beta nearer its critical value, or lower N"
+        );
         Ok(Self { mass: found[0], rest: found[1], flow: found[2] })
     }
 

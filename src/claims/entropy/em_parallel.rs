@@ -1,6 +1,6 @@
 //! Entropy mixing, for a whole level at once.
 
-use super::search::{fits_doubles, found_at_most};
+use super::search::{fits_doubles, found_at_most, unless_lopsided};
 use crate::claims::prelude::*;
 use crate::exact::{Joint, level_joints};
 
@@ -11,7 +11,9 @@ pub(super) static CLAIM: Claim = Claim {
                 single vertex gives, and no more than a thousandth above it.",
     not_shown: "Both sides are known from below only.",
     drawn: Some(|| with_ell(Models::trees().min_height(2))),
-    check: |case, _| every(ells(case), |ell| check(&case.model, &case.model, ell)),
+    check: |case, _| {
+        unless_lopsided(&case.model, every(ells(case), |ell| check(&case.model, &case.model, ell))?)
+    },
     controls: &[("a level at β larger by one part in a hundred", |_| {
         check(&ising(2)?, &Model::tree(2, 2, 2, 1.212, Boundary::Mono)?, 1)
     })],

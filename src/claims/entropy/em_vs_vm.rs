@@ -1,6 +1,6 @@
 //! Entropy mixing implies variance mixing.
 
-use super::search::{fits_doubles, found_at_most};
+use super::search::{fits_doubles, found_at_most, unless_lopsided};
 use crate::claims::prelude::*;
 use crate::exact::vertex_joints;
 use crate::recursion::{Classes, entropy_mixing, variance_mixing};
@@ -12,7 +12,7 @@ pub(super) static CLAIM: Claim = Claim {
                 search over all functions finds no more than one over exponential tilts of the posterior of σ_u.",
     not_shown: "EM is known from below only, by its witness.",
     drawn: Some(|| with_ell(Models::trees().min_height(1))),
-    check: |case, _| every(ells(case), |ell| check(&case.model, ell, 1.0)),
+    check: |case, _| unless_lopsided(&case.model, every(ells(case), |ell| check(&case.model, ell, 1.0))?),
     controls: &[("VM, raised just past EM on the tree of height 2", |_| {
         just_past(|factor| check(&ising(2)?, 1, factor))
     })],

@@ -1,6 +1,6 @@
 //! A factorisation over spins and edges makes SW contract entropy.
 
-use super::search::{along_slowest_mode, doubles, fits_doubles, found_at_most, partition};
+use super::search::{along_slowest_mode, doubles, fits_doubles, found_at_most, partition, unless_lopsided};
 use crate::claims::foundations::edwards_sokal::joint;
 use crate::claims::prelude::*;
 use crate::exact::mixing_time_of;
@@ -15,7 +15,7 @@ pub(super) static CLAIM: Claim = Claim {
     rests_on: &["edwards-sokal", "even-odd-entropy"],
     not_shown: "C is known from below only, and on tiny trees.",
     drawn: Some(|| plain(Models::trees().max_states(16).max_edges(5))),
-    check: |case, _| check(&case.model, 1.0),
+    check: |case, _| unless_lopsided(&case.model, check(&case.model, 1.0)?),
     controls: &[("the bounds, tightened just past the tree of height 1", |_| {
         just_past(|factor| check(&ising(1)?, factor))
     })],

@@ -1,6 +1,6 @@
 //! Entropy factorises over the even and the odd levels.
 
-use super::search::{along_slowest_mode, doubles, fits_doubles, found_at_most, partition};
+use super::search::{along_slowest_mode, doubles, fits_doubles, found_at_most, partition, unless_lopsided};
 use crate::claims::prelude::*;
 use crate::numeric::Contraction;
 use crate::recursion::{Classes, entropy_mixing};
@@ -20,7 +20,7 @@ pub(super) static CLAIM: Claim = Claim {
             .collect()
     },
     drawn: Some(|| plain(Models::trees().min_height(1).max_states(32))),
-    check: |case, _| check(&case.model, 1.0),
+    check: |case, _| unless_lopsided(&case.model, check(&case.model, 1.0)?),
     controls: &[
         ("the gap's bound, raised just past the tree of height 1", |_| {
             just_past(|factor| check(&ising(1)?, factor))

@@ -15,6 +15,13 @@ pub(super) fn fits_doubles(model: &Model) -> Result<bool> {
     Ok(model.potts()?.law::<Wide>()?.into_iter().all(|mass| mass > Wide::from(1e-140)))
 }
 
+/// A search that falls short refutes nothing on a lopsided law, where rounding keeps it from f near 1.
+pub(super) fn unless_lopsided(model: &Model, outcome: Outcome) -> Result<Outcome> {
+    let lopsided =
+        outcome.is_refuted() && model.potts()?.law::<Wide>()?.into_iter().any(|mass| mass < Wide::from(1e-7));
+    Ok(if lopsided { outcome.unless_loose() } else { outcome })
+}
+
 /// The view that shows only the class of each value, numbering the classes as they appear.
 pub(super) fn partition<T: Ord>(classes: impl Iterator<Item = T>) -> Channel {
     let mut names = std::collections::BTreeMap::new();

@@ -33,11 +33,9 @@ impl<W: Weight> Kernel<W> {
     pub fn of_chain(model: &Model, chain: &Chain) -> Result<Self> {
         check_dense(model, chain)?;
         match chain {
-            Chain::Sw => Ok(sw::kernel(&model.potts()?)),
+            Chain::Sw => sw::kernel(&model.potts()?),
             Chain::Blocks(blocks) => blocks::average(&model.potts()?, blocks, blocks::redraw),
-            Chain::RestrictedSw(blocks) => {
-                blocks::average(&model.potts()?, blocks, |given| Ok(sw::kernel(given)))
-            }
+            Chain::RestrictedSw(blocks) => blocks::average(&model.potts()?, blocks, sw::kernel),
             Chain::ClusterSw => cluster::sw(&model.random_cluster()?),
             Chain::SingleEdge(rule) => cluster::single_edge(&model.random_cluster()?, *rule),
         }

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use crate::exact::Kernel;
 use crate::model::{Potts, Spin};
 use crate::numeric::{Weight, powers, product, sum};
+use crate::{Result, limits};
 
 /// A set of free vertices, a bit each.
 type Set = usize;
@@ -27,7 +28,8 @@ fn over_partitions<W: Weight>(set: Set, smaller: &[W], part: impl Fn(Set) -> W) 
     sum(others.map(|others| part(lowest(set) | others) * &smaller[rest ^ others]))
 }
 
-pub(super) fn kernel<W: Weight>(model: &Potts) -> Kernel<W> {
+pub(super) fn kernel<W: Weight>(model: &Potts) -> Result<Kernel<W>> {
+    let states = model.state_count_within(limits::DENSE_STATES)?;
     let (graph, q, v) = (model.graph(), model.q(), model.coupling().v::<W>());
     let (free, sets) = (graph.free(), 1usize << graph.free().len());
     let mut links = vec![vec![0; free.len()]; free.len()];
@@ -69,7 +71,7 @@ pub(super) fn kernel<W: Weight>(model: &Potts) -> Kernel<W> {
     let pinned: BTreeMap<_, _> = pins.iter().map(|(&spin, counts)| (spin, table(counts))).collect();
 
     // For each state and vertex: its spin, and the vertices that share it.
-    let states = q.pow(free.len() as u32);
+
     let alike: Vec<Vec<(Spin, Set)>> = (0..states)
         .map(|x| {
             let spins = model.state(x);
@@ -78,7 +80,7 @@ pub(super) fn kernel<W: Weight>(model: &Potts) -> Kernel<W> {
         })
         .collect();
     let w = powers(&model.coupling().w::<W>(), graph.edges().len());
-    Kernel::from_row_fn(states, |x, row| {
+    Ok(Kernel::from_row_fn(states, |x, row| {
         let before = &alike[x];
         let staying: Vec<_> = before.iter().map(|(spin, _)| pinned.get(spin).unwrap_or(&unpinned)).collect();
         let agreeing = before.iter().enumerate().map(|(i, &(spin, set))| {
@@ -96,5 +98,5 @@ pub(super) fn kernel<W: Weight>(model: &Potts) -> Kernel<W> {
             });
             *entry = product(factors) * closed;
         }
-    })
+    }))
 }
