@@ -7,7 +7,7 @@ use crate::error::ensure;
 use crate::exact::Kernel;
 use crate::model::{Model, Potts, Spin};
 use crate::numeric::{Interval, Weight, Wide, sum};
-use crate::recursion::{Classes, Count, Gibbs, History, Observable, Origin, covariances};
+use crate::recursion::{Classes, Count, Gibbs, History, Moment, Observable, Origin};
 use crate::{Result, limits};
 
 /// One count under μ and stationary SW.
@@ -78,24 +78,33 @@ pub fn solve(model: &Model, lags: usize) -> Result<Solution> {
 fn by_recursion(model: &Model, lags: usize) -> Result<Solution> {
     let classes = Classes::new(model)?;
     History::new(&classes, Origin::Stationary, lags)?;
+    // Doubles miss a mean or a lagged covariance by about 1e-16 a vertex, unless all vertices of a level are
+    // alike. Where a cold model leaves too few digits of `size`, more bits supply them.
+    let is_even = !model.has_pins() || model.complete_tree().is_some_and(|tree| tree.is_even());
+    let mended = |moment: Moment, rounded: Wide, size: Wide| {
+        let per_vertex = (size.abs() / Interval::from(&model.free_vertices()).upper()).to_f64();
+        match (!is_even && per_vertex < 1e-6).then(|| moment.on(&classes)) {
+            Some(Err(_)) if per_vertex > 1e-10 => Ok(rounded),
+            Some(enclosed) => enclosed.map(|enclosed| enclosed.midpoint()),
+            None => Ok(rounded),
+        }
+    };
     let statistics = |count: Count| {
         let at = |lag| {
             Ok(History::new(&classes, Origin::Stationary, lag)?
                 .moments::<Wide>([&count.at(0), &count.at(lag)]))
         };
         let moments: Vec<_> = (0..=lags).into_par_iter().map(at).collect::<Result<_>>()?;
-        let mut lagged: Vec<_> = moments.iter().map(|pair| pair.covariance).collect();
-        // Doubles miss a lagged covariance by about 1e-16 a vertex, unless all vertices of a level are alike.
-        // Where so cold a model leaves too few digits, more bits supply them.
-        let is_even = !model.has_pins() || model.complete_tree().is_some_and(|tree| tree.is_even());
-        let per_vertex = lagged[0] / Interval::from(&model.free_vertices()).upper();
-        for lag in (1..=lags).filter(|_| !is_even && per_vertex < Wide::from(1e-6) && !per_vertex.is_zero()) {
-            match covariances(&classes, &[[&count.at(0), &count.at(lag)]]) {
-                Err(_) if per_vertex > Wide::from(1e-10) => {}
-                enclosed => lagged[lag] = enclosed?[0].midpoint(),
-            }
-        }
-        Ok(Statistics::new(moments[0].means[0], lagged))
+        let (first, variance) = (count.at(0), moments[0].covariance);
+        let lagged = |lag: usize| {
+            mended(Moment::Covariance(&first, &count.at(lag)), moments[lag].covariance, variance)
+        };
+        let covariances =
+            std::iter::once(Ok(variance)).chain((1..=lags).map(lagged)).collect::<Result<_>>()?;
+        Ok(Statistics::new(
+            mended(Moment::Mean(&first), moments[0].means[0], moments[0].means[0])?,
+            covariances,
+        ))
     };
     let (spin0, agreeing): (Result<_>, Result<_>) =
         rayon::join(|| statistics(Count::Spin0), || statistics(Count::Agreeing));

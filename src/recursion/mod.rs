@@ -12,7 +12,7 @@ mod tests;
 mod variational;
 
 pub(crate) use classes::{Class, Classes};
-pub(crate) use enclosed::{covariances, variance};
+pub(crate) use enclosed::Moment;
 pub(crate) use gibbs::{Gibbs, GibbsSampler};
 pub(crate) use history::{History, Origin};
 pub use observable::{Count, Observable};

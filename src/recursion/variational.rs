@@ -5,7 +5,7 @@
 
 use nalgebra::DMatrix;
 
-use super::enclosed::{covariances, precisions};
+use super::enclosed::{Moment, precisions};
 use super::history::Factors;
 use super::quantity::{Quantity, Table};
 use super::{Classes, Count, History, Origin};
@@ -76,7 +76,7 @@ pub(crate) fn gap_from_above(classes: &Classes) -> Result<Wide> {
     let [spins, edges] = best_coefficients(classes)?;
     let at =
         |step| Count::Spin0.by_depth(step, spins.clone()) + Count::Agreeing.by_depth(step, edges.clone());
-    let variances = covariances(classes, &[[&(at(0) - at(1)); 2], [&at(0); 2]])?;
-    let ratio = variances[0] / variances[1] / Interval::whole(2);
+    let dirichlet = Moment::Variance(&(at(0) - at(1))).on(classes)? / Interval::whole(2);
+    let ratio = dirichlet / Moment::Variance(&at(0)).on(classes)?;
     Ok(if ratio.is_finite() { ratio.upper().min(Wide::ONE) } else { Wide::ONE })
 }

@@ -6,7 +6,7 @@ use crate::chain::Chain;
 use crate::error::within_reach;
 use crate::model::{Blocks, Model};
 use crate::numeric::{Interval, Weight, Wide};
-use crate::recursion::{Classes, Count, gap_from_above, variance, variance_mixing};
+use crate::recursion::{Classes, Count, Moment, gap_from_above, variance_mixing};
 use crate::{Error, Evidence, Result};
 
 /// Depths of tile to try. Only paths get near it.
@@ -98,7 +98,7 @@ fn blocks(model: &Model, classes: &Classes, blocks: &Blocks, restricted: bool) -
         Sides { upper: (Interval::whole(at_root) / count).upper().min(Wide::ONE), ..Sides::default() };
     if *blocks == Blocks::Sites {
         // A step changes the count of spin 0 by at most 1, so its Dirichlet form is at most 1/4.
-        let spread = within_reach(variance(classes, &Count::Spin0.at(0)))?;
+        let spread = within_reach(Moment::Variance(&Count::Spin0.at(0)).on(classes))?;
         let bound = spread.map(|spread| Interval::from(0.25) / spread).filter(Interval::is_finite);
         sides.upper = bound.map_or(sides.upper, |bound| bound.upper().min(sides.upper));
     }

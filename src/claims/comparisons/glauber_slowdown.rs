@@ -1,7 +1,7 @@
 //! Past the Kesten-Stigum threshold, Glauber slows down and SW does not.
 
 use crate::claims::prelude::*;
-use crate::recursion::{Classes, Count, variance};
+use crate::recursion::{Classes, Count, Moment};
 
 pub(super) static CLAIM: Claim = Claim {
     id: "glauber-slowdown",
@@ -25,7 +25,7 @@ fn check(model: &Model, factor: f64) -> Result<Outcome> {
     let growth = d * model.coupling().theta(&q).square();
     assume!(*tree.boundary() == Boundary::Free && one.is_below(&growth));
     // The Dirichlet form is the mean conditional variance of one indicator, so at most its variance.
-    let bound = (q - one) / q.square() / variance(&Classes::new(model)?, &Count::Spin0.at(0))?;
+    let bound = (q - one) / q.square() / Moment::Variance(&Count::Spin0.at(0)).on(&Classes::new(model)?)?;
     let against_gap = match within(model, &Chain::GLAUBER, 512) {
         Ok(()) => {
             Outcome::at_most(gap_of(model, &Chain::GLAUBER)?, bound, "the gap ≤ the test function's bound")
