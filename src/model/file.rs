@@ -9,7 +9,7 @@ use serde::Deserialize;
 use toml::{Spanned, Value};
 
 use super::{Boundary, Case, CompleteTree, Coupling, Graph, Model, Shape};
-use crate::error::ensure;
+use crate::error::{ensure, excerpt};
 use crate::numeric::{Rational, parse_rational};
 use crate::{Error, Result, limits};
 
@@ -121,16 +121,19 @@ impl Text<'_> {
         Ok((span.clone(), self.at(span, graph)?.into()))
     }
 
+    /// TOML's own complaint in a user's words, with the line as typed: an invisible character shows there.
+    fn syntax_error<T>(&self, error: &toml::de::Error) -> Result<T> {
+        let words = [("field", "key"), ("usize", "a whole number"), ("u32", "a whole number"), ("\n", " ")];
+        let cause =
+            words.iter().fold(error.message().to_string(), |cause, (from, to)| cause.replace(from, to));
+        let Some(span) = error.span().filter(|span| span.end > 0) else { return Err(Error::Invalid(cause)) };
+        let start = self.0.bytes().take(span.start).rposition(|byte| byte == b'\n').map_or(0, |end| end + 1);
+        let line = excerpt(self.0[start..].lines().next().unwrap_or_default());
+        self.at(span, Err(Error::Invalid(format!("{cause}, in {line:?}"))))
+    }
+
     fn case(&self) -> Result<Case> {
-        let file: File = toml::from_str(self.0).or_else(|error: toml::de::Error| {
-            let cause = Err(Error::Invalid(
-                error.message().replace("unknown field", "unknown key").replace('\n', " "),
-            ));
-            match error.span().filter(|span| span.end > 0) {
-                Some(span) => self.at(span, cause),
-                None => cause,
-            }
-        })?;
+        let file: File = toml::from_str(self.0).or_else(|error| self.syntax_error(&error))?;
         if let Some(format) = file.format.as_ref().filter(|format| *format.get_ref() != FORMAT) {
             let cause = format!("format {format} is not known; this version reads format {FORMAT}");
             return self.at(format.span(), Err(Error::Invalid(cause)));

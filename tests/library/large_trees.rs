@@ -103,3 +103,11 @@ fn the_embedded_tree_is_slower_to_cross_than_the_wired_one_is_to_settle() {
         "{steps:?}"
     );
 }
+
+#[test]
+fn lanczos_reaches_a_dense_graph_with_few_states() {
+    let model = Model::new(2, Coupling::from_beta(0.3).unwrap(), Graph::complete(9).unwrap()).unwrap();
+    let [iterated, certified] = [Method::Lanczos, Method::Certified]
+        .map(|method| gap(&model, &Chain::Sw, method, 0).unwrap().value.unwrap());
+    assert!((iterated - certified).abs().to_f64() < 1e-10);
+}

@@ -1,6 +1,6 @@
 //! Theorem 1, run with numbers.
 
-use super::sw_vs_blocks::gamma;
+use super::sw_vs_blocks::{gamma, pinned_tiles};
 use crate::analysis::sw_from_below;
 use crate::claims::prelude::*;
 use crate::recursion::{Classes, gap_from_above};
@@ -47,7 +47,11 @@ fn check(model: &Model, factor: f64) -> Result<Outcome> {
         .and(Outcome::at_most(lower, gap, "the proof's bound ≤ the gap"))
         .and(Outcome::at_most(gap, upper, "the gap ≤ the variational bound").unless_refuted())
         .and(
-            Outcome::at_most(proof.gamma.into(), gamma(model, &tiled)?.0, "the γ used ≤ γ by brute force")
-                .unless_refuted(),
+            Outcome::at_most(
+                proof.gamma.into(),
+                gamma(&pinned_tiles(model, &tiled)?)?,
+                "the γ used ≤ γ by brute force",
+            )
+            .unless_refuted(),
         ))
 }

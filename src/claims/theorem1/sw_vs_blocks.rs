@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::claims::prelude::*;
+use crate::model::{Potts, Spin};
 
 pub(super) static CLAIM: Claim = Claim {
     id: "sw-vs-blocks",
@@ -24,10 +25,10 @@ pub(super) static CLAIM: Claim = Claim {
     ..Claim::USUAL
 };
 
-/// γ by brute force, and the most edges that touch a tile.
-pub(super) fn gamma(model: &Model, blocks: &[Vec<usize>]) -> Result<(Interval, usize)> {
-    let potts = model.potts()?;
-    let (graph, mut gamma, mut edges) = (potts.graph(), Interval::one(), 0);
+/// Each tile of the blocks, under each pinning of its neighbours.
+pub(super) fn pinned_tiles(model: &Model, blocks: &[Vec<usize>]) -> Result<Vec<Potts>> {
+    let (potts, mut pinned) = (model.potts()?, Vec::new());
+    let graph = potts.graph();
     for tile in blocks.iter().flat_map(|block| Blocks::tiles(graph, block)).collect::<BTreeSet<_>>() {
         let around: Vec<_> =
             tile.iter().flat_map(|&u| graph.neighbours(u)).filter(|v| !tile.contains(v)).collect();
@@ -35,12 +36,35 @@ pub(super) fn gamma(model: &Model, blocks: &[Vec<usize>]) -> Result<(Interval, u
         for spins in
             potts.states()?.filter(|spins| seen.insert(around.iter().map(|&v| spins[v]).collect::<Vec<_>>()))
         {
-            let pinned = potts.given(&tile, &spins)?;
-            gamma = gamma.min(gap_of(&Model::from(&pinned), &Chain::Sw)?);
-            edges = edges.max(pinned.graph().edges().len());
+            pinned.push(potts.given(&tile, &spins)?);
         }
     }
-    Ok((gamma, edges))
+    Ok(pinned)
+}
+
+pub(super) fn gamma(tiles: &[Potts]) -> Result<Interval> {
+    tiles.iter().try_fold(Interval::one(), |least, tile| Ok(least.min(gap_of(&tile.into(), &Chain::Sw)?)))
+}
+
+/// A rational number that is at least γ. Where γ ties, it is mostly the ratio of a simple count.
+fn at_least_gamma(tiles: &[Potts]) -> Result<Rational> {
+    let mut least = gamma(tiles)?.upper().to_rational();
+    for tile in tiles {
+        let (sw, law) = (Kernel::<Rational>::of_chain(&tile.into(), &Chain::Sw)?, tile.law::<Rational>()?);
+        let count = |spins: &[Spin], spin: Option<Spin>| match spin {
+            Some(spin) => tile.graph().free().iter().filter(|&&u| spins[u] == spin).count(),
+            None => tile.graph().agreeing(spins),
+        };
+        for spin in (0..tile.q()).map(Some).chain([None]) {
+            let f: Vec<Rational> = tile.states()?.map(|spins| count(&spins, spin).into()).collect();
+            let moment = |power| sum(law.iter().zip(&f).map(|(mass, value)| mass * value.power(power)));
+            let variance = moment(2) - moment(1).sqr();
+            if !variance.is_zero() {
+                least = least.min(sw.dirichlet(&law, &f) / variance);
+            }
+        }
+    }
+    Ok(least)
 }
 
 fn check(model: &Model, family: &Blocks, factor: f64) -> Result<Outcome> {
@@ -50,23 +74,19 @@ fn check(model: &Model, family: &Blocks, factor: f64) -> Result<Outcome> {
     assume!(
         model.height().is_some() && blocks.iter().any(|block| (1..graph.free().len()).contains(&block.len()))
     );
-    let (gamma, edges) = gamma(model, &blocks)?;
+    let (tiles, factor) = (pinned_tiles(model, &blocks)?, Interval::from(factor));
+    let (gamma, edges) =
+        (gamma(&tiles)?, tiles.iter().map(|tile| tile.graph().edges().len()).max().unwrap_or(0));
     let (restricted, heat_bath) = (Chain::RestrictedSw(family.clone()), Chain::Blocks(family.clone()));
-    let compare = |slow: &Chain, by: Interval, fast: &Chain| {
-        let by = by * Interval::from(factor);
+    let compare = |slow: &Chain, by: Interval, exactly: &dyn Fn() -> Result<Rational>, fast: &Chain| {
         let what = format!("gap({fast}) is at least {:.6} of gap({slow})", by.midpoint());
-        Outcome::at_most(gap_of(model, slow)? * by, gap_of(model, fast)?, what).or_exactly(|| {
-            let exact = if by.contains(&Rational::ONE) { Rational::ONE } else { by.upper().to_rational() };
+        Outcome::at_most(gap_of(model, slow)? * by * factor, gap_of(model, fast)?, what).or_exactly(|| {
             let [fast, slow] = [fast, slow].map(|chain| Kernel::of_chain(model, chain));
-            Ok(within(model, &Chain::Sw, 32).is_ok()
-                && fast?.dominates(&slow?, &exact, &law_of(model, &Chain::Sw)?))
+            Ok(within(model, &Chain::Sw, 64).is_ok()
+                && fast?.dominates(&slow?, &exactly()?, &law_of(model, &Chain::Sw)?))
         })
     };
-    Ok(compare(&restricted, Interval::one(), &Chain::Sw)?.and(compare(&heat_bath, gamma, &restricted)?).and(
-        Outcome::at_most(
-            model.coupling().w::<Interval>().power(edges) * Interval::from(factor),
-            gamma,
-            "γ ≥ w^edges",
-        ),
-    ))
+    Ok(compare(&restricted, Interval::one(), &|| Ok(Rational::ONE), &Chain::Sw)?
+        .and(compare(&heat_bath, gamma, &|| at_least_gamma(&tiles), &restricted)?)
+        .and(Outcome::at_most(model.coupling().w::<Interval>().power(edges) * factor, gamma, "γ ≥ w^edges")))
 }

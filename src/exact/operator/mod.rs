@@ -13,6 +13,7 @@ mod symmetry;
 mod tests;
 mod tiles;
 mod tree;
+mod written;
 
 use std::fmt::Debug;
 
@@ -22,6 +23,7 @@ use self::single_edge::EdgeFlips;
 use self::symmetry::Sectors;
 use self::tiles::{Move, Tiles};
 use self::tree::Tree;
+use self::written::Written;
 use crate::chain::Chain;
 use crate::error::ensure;
 use crate::model::{Boundary, CompleteTree, Model};
@@ -153,6 +155,7 @@ fn swendsen_wang(model: &Model) -> Result<Vec<Box<dyn Method>>> {
             .extend(model.complete_tree().and_then(|tree| Sectors::new(law, tree)).map(|s| Box::new(s) as _));
     }
     methods.push(Box::new(EdgeSets { law, bonds }));
+    methods.extend(Written::new(model).map(|written| Box::new(written) as _));
     Ok(methods)
 }
 

@@ -177,6 +177,19 @@ mod tests {
     }
 
     #[test]
+    fn quickcheck_draws_and_shrinks_trees() {
+        use quickcheck::{Arbitrary, Gen};
+        let mut generator = Gen::from_size_and_seed(100, 0);
+        let mut model = std::iter::repeat_with(|| Model::arbitrary(&mut generator))
+            .find(|model| model.height() >= Some(2))
+            .unwrap();
+        while let Some(smaller) = model.shrink().find(|model| model.height() >= Some(2)) {
+            model = smaller;
+        }
+        assert_eq!((model.spin_states(), model.has_pins()), (Some(8), false));
+    }
+
+    #[test]
     fn every_model_survives_its_file() {
         for models in [Models::graphs(), Models::clusters()] {
             assert_eq!(
