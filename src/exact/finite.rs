@@ -210,3 +210,25 @@ fn eliminated_law(kernel: &Kernel<Rational>, last: usize) -> Vec<Rational> {
     law.swap(0, last);
     law
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn detailed_balance_and_elimination_find_the_same_law() {
+        let chain = FiniteChain::from_rows([[0.5, 0.5, 0.0], [0.1, 0.6, 0.3], [0.0, 0.2, 0.8]]).unwrap();
+        assert_eq!(balanced_law(chain.kernel(), 1), Some(eliminated_law(chain.kernel(), 1)));
+    }
+
+    #[test]
+    fn a_slight_drift_or_a_transient_state_is_not_reversible() {
+        let drift = 1e-9;
+        let rows = [0, 1, 2].map(|x| [0, 1, 2].map(|y| [0.5, 0.25 + drift, 0.25 - drift][(y + 3 - x) % 3]));
+        assert!(!FiniteChain::from_rows(rows).unwrap().is_reversible());
+        assert_eq!(
+            FiniteChain::from_rows([[0.5, 0.5], [0.0, 1.0]]).unwrap().gap(),
+            Err(Error::NotReversible(0, 1))
+        );
+    }
+}

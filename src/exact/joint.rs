@@ -134,3 +134,21 @@ impl Joint {
         Contraction::new(law.iter().map(|mass| mass.to_f64().value()).collect(), vec![channel]).search(hints)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_best_function_is_an_eigenfunction_of_the_walk() {
+        let joint = Joint::new(
+            (0..3usize).flat_map(|x| (0..4usize).map(move |y| (x, y, (1 + x * y * y + 5 * x).into()))),
+        )
+        .unwrap();
+        let ((epsilon, f), walk) = (joint.best_function(), joint.walk());
+        for x in 0..3 {
+            let moved = sum(walk.row(x).iter().zip(&f).map(|(chance, &value)| Wide::from(chance) * value));
+            assert!((moved / f[x] / epsilon.midpoint() - Wide::ONE).abs() < Wide::from(1e-9));
+        }
+    }
+}

@@ -219,3 +219,25 @@ impl Kernel<Rational> {
         self.map(|entry| entry.into())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Blocks, Boundary};
+    use crate::numeric::ratio;
+
+    #[test]
+    fn domination_ends_exactly_at_the_gap() {
+        let model = Model::new(
+            2,
+            crate::Coupling::from_p(ratio(1, 2)).unwrap(),
+            crate::CompleteTree::new(2, 1, Boundary::Free).unwrap(),
+        )
+        .unwrap();
+        let [sw, redraw] = [Chain::Sw, Chain::Blocks(Blocks::Listed(vec![vec![0, 1, 2]]))]
+            .map(|chain| Kernel::of_chain(&model, &chain).unwrap());
+        let law = model.potts().unwrap().law().unwrap();
+        assert!(sw.dominates(&redraw, &ratio(3, 4), &law));
+        assert!(!sw.dominates(&redraw, &(ratio(3, 4) + ratio(1, u64::MAX)), &law));
+    }
+}

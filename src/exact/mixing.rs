@@ -247,3 +247,41 @@ pub(crate) fn mixing_time_of(model: &Model, chain: &Chain) -> Result<MixingTime>
     };
     mixing_time(&kernel, &law, exact)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Two states that swap with chance 1/`odds`, in doubles alone.
+    fn in_doubles(odds: u64, doublings: usize) -> MixingTime {
+        let (row, error) =
+            rounded(&[Rational::ONE - ratio(1, odds), ratio(1, odds)].each_ref().map(Interval::from));
+        let columns = DMatrix::from_vec(2, 2, vec![row[0], row[1], row[1], row[0]]);
+        bisect(Doubles { columns, error, law: &(vec![0.5; 2], 0.0) }, doublings)
+    }
+
+    #[test]
+    fn doubles_decide_long_times_and_stop_when_told() {
+        assert_eq!(in_doubles(1_000_000, 64).steps(), Some(&346_574u32.into()));
+        let cut_short = in_doubles(1000, 3);
+        assert_eq!((cut_short.lower, cut_short.upper), (9u8.into(), None));
+        assert!(rounded(&[Interval::from(1e-120)]).1 >= 1e-120);
+    }
+
+    #[test]
+    fn too_few_bits_leave_a_bracket_and_never_a_wrong_time() {
+        let (law, truth) = ((vec![Natural::ONE; 2], Natural::from(2u8)), Natural::from(347u16));
+        let decided = (10..40).filter(|&bits| {
+            let entries = [999u16, 1, 1, 999].map(Natural::from).to_vec();
+            let first =
+                Wholes { entries, denominator: 1000u16.into(), error: Rational::ZERO, bits, law: &law };
+            let time = bisect(first.trimmed(), 20);
+            assert!(
+                time.lower <= truth && time.upper.as_ref().is_none_or(|upper| truth <= *upper),
+                "{bits} bits"
+            );
+            time.steps().is_some()
+        });
+        assert!((10..25).contains(&decided.count()));
+    }
+}

@@ -75,6 +75,7 @@ mod tests {
     fn far_tails_and_large_counts_stay_accurate() {
         assert!((ln_upper_tail(1_000_000, 0.5, 1_000_000) / (1e6 * LN_2) + 1.0).abs() < 1e-12);
         assert!((ln_lower_tail(10_000_001, 0.5, 5_000_000) + LN_2).abs() < 1e-6);
+        assert!(ln_upper_tail(1_000_000, 0.5, 1000).abs() < 1e-12);
         assert!((ln_upper_tail(10, 1e-300, 1) - 1e-299f64.ln()).abs() < 1e-9);
     }
 }

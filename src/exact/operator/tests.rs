@@ -161,3 +161,29 @@ fn plans_know_what_fits() {
     assert!((10.0..60.0).contains(&plan(2, 3, 3, "random:1", "sw").unwrap()));
     assert!((10.0..60.0).contains(&plan(2, 4, 2, "mono", "sw").unwrap()));
 }
+
+/// The estimates decide what is refused, and what `auto` takes, so a change in them should be seen.
+#[test]
+fn the_costs_of_typical_jobs() {
+    let jobs = [
+        (2, 3, 2, "mono", "sw"),
+        (2, 4, 2, "mono", "sw"),
+        (2, 3, 3, "random:1", "sw"),
+        (4, 2, 2, "random:1", "sw"),
+        (1, 19, 2, "free", "sw"),
+        (2, 3, 3, "mono", "glauber"),
+        (2, 3, 2, "random:1", "tiled:2"),
+        (2, 3, 3, "mono", "sw:even-odd"),
+        (2, 3, 2, "mono", "sw:subtree:3"),
+        (2, 3, 3, "free", "sw:tiled:3"),
+        (2, 2, 3, "wired", "rc-heat-bath"),
+    ];
+    let line = |(d, h, q, boundary, chain): (usize, usize, usize, &str, &str)| {
+        let model = Model::tree(d, h, q, 1.0, boundary.parse().unwrap()).unwrap();
+        let costs = methods(&model, &chain.parse().unwrap()).unwrap().into_iter().map(|method| method.cost());
+        let costs: Vec<_> =
+            costs.map(|cost| format!("{:.6e} bytes, {:.6e} s", cost.bytes, cost.seconds)).collect();
+        format!("{chain} on {model}: {}\n", costs.join("; "))
+    };
+    insta::assert_snapshot!("costs", jobs.map(line).concat());
+}
