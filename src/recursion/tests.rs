@@ -133,3 +133,12 @@ fn a_cold_free_tree_stays_symmetric_at_great_height() {
     assert!(close(lagged(2) / lagged(0), kept.power(2)));
     assert!(close(Gibbs::<Wide>::new(&classes).unwrap().root_marginal()[1], (1.0 / 3.0).into()));
 }
+
+#[test]
+fn a_start_must_be_a_state() {
+    let model = Model::tree(1, 0, 2, 1.0, Boundary::Mono).unwrap();
+    assert!(Classes::with_start(&model, &[1, 0]).is_ok());
+    for start in [&[2, 0][..], &[0, 1], &[0], &[0, 0, 0]] {
+        assert!(Classes::with_start(&model, start).is_err(), "{start:?}");
+    }
+}
