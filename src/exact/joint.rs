@@ -142,7 +142,7 @@ mod tests {
     #[test]
     fn the_best_function_is_an_eigenfunction_of_the_walk() {
         let joint = Joint::new(
-            (0..3usize).flat_map(|x| (0..4usize).map(move |y| (x, y, (1 + x * y * y + 5 * x).into()))),
+            (0..3usize).flat_map(|x| (0..4usize).map(move |y| (x, y, (1 + x * y * y + 5 * x * x).into()))),
         )
         .unwrap();
         let ((epsilon, f), walk) = (joint.best_function(), joint.walk());
