@@ -111,3 +111,21 @@ fn lanczos_reaches_a_dense_graph_with_few_states() {
         .map(|method| gap(&model, &Chain::Sw, method, 0).unwrap().value.unwrap());
     assert!((iterated - certified).abs().to_f64() < 1e-10);
 }
+
+#[test]
+fn a_tile_with_thousands_of_children_is_redrawn_without_underflow() {
+    // Each leaf has a pin at 2, so together they hold the root there.
+    let (edges, pinned) = ((2..3002).flat_map(|leaf| [[0, leaf], [leaf, 1]]).collect(), [(1, 2)]);
+    let model =
+        Model::new(3, Coupling::from_beta(1.0).unwrap(), Graph::new(3002, edges, &pinned).unwrap()).unwrap();
+    let mut sampler = swtree::Sampler::new(
+        &model,
+        &"tiled:2".parse().unwrap(),
+        1,
+        swtree::Start::Mono,
+        swtree::Seed::new(0),
+    )
+    .unwrap();
+    sampler.advance(40);
+    assert_eq!(sampler.spins(0).unwrap()[0], 2);
+}
