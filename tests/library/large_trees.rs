@@ -114,8 +114,8 @@ fn lanczos_reaches_a_dense_graph_with_few_states() {
 
 #[test]
 fn a_tile_with_thousands_of_children_is_redrawn_without_underflow() {
-    // Each leaf has a pin at 2, so together they hold the root there.
-    let (edges, pinned) = ((2..3002).flat_map(|leaf| [[0, leaf], [leaf, 1]]).collect(), [(1, 2)]);
+    // Each leaf has a pin at 1, so together they hold the root there.
+    let (edges, pinned) = ((2..3002).flat_map(|leaf| [[0, leaf], [leaf, 1]]).collect(), [(1, 1)]);
     let model =
         Model::new(3, Coupling::from_beta(1.0).unwrap(), Graph::new(3002, edges, &pinned).unwrap()).unwrap();
     let mut sampler = swtree::Sampler::new(
@@ -127,5 +127,5 @@ fn a_tile_with_thousands_of_children_is_redrawn_without_underflow() {
     )
     .unwrap();
     sampler.advance(40);
-    assert_eq!(sampler.spins(0).unwrap()[0], 2);
+    assert_eq!(sampler.spins(0).unwrap()[0], 1);
 }
