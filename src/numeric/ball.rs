@@ -24,7 +24,9 @@ impl<const BITS: usize> Ball<BITS> {
         let excess = mantissa.bit_len().saturating_sub(BITS);
         let exponent = exponent + excess as i64;
         let lost = if excess > 0 { Wide::ONE.shifted(exponent) } else { Wide::ZERO };
-        Self { mantissa: mantissa >> excess, exponent, radius: padded(radius + lost) }
+        // A ball that has lost all its digits can grow past any exponent, so it ends as the whole line.
+        let radius = if radius.exponent() > 1 << 40 { f64::INFINITY.into() } else { padded(radius + lost) };
+        Self { mantissa: mantissa >> excess, exponent, radius }
     }
 
     fn exactly(mantissa: IBig) -> Self {
@@ -151,25 +153,28 @@ pub(crate) trait Refinable {
     fn enclose<W: Enclosure>(&self) -> Result<Vec<Interval>>;
 }
 
+/// The bits that [`refine`] can work with.
+pub(crate) const PRECISIONS: [usize; 5] = [53, 256, 1024, 4096, 16384];
+
 /// Runs `job` from `least_bits` up, until every result is narrow or the next precision passes `most_bits`.
 pub(crate) fn refine(job: &impl Refinable, least_bits: usize, most_bits: usize) -> Result<Vec<Interval>> {
     type Run<J> = fn(&J) -> Result<Vec<Interval>>;
-    let ladder: [(usize, Run<_>); 5] = [
-        (53, Refinable::enclose::<Interval>),
-        (256, Refinable::enclose::<Ball<256>>),
-        (1024, Refinable::enclose::<Ball<1024>>),
-        (4096, Refinable::enclose::<Ball<4096>>),
-        (16384, Refinable::enclose::<Ball<16384>>),
+    let runs: [Run<_>; 5] = [
+        Refinable::enclose::<Interval>,
+        Refinable::enclose::<Ball<{ PRECISIONS[1] }>>,
+        Refinable::enclose::<Ball<{ PRECISIONS[2] }>>,
+        Refinable::enclose::<Ball<{ PRECISIONS[3] }>>,
+        Refinable::enclose::<Ball<{ PRECISIONS[4] }>>,
     ];
-    let last = ladder.iter().rposition(|rung| rung.0 <= most_bits).unwrap_or(0);
-    let first = ladder.iter().position(|rung| rung.0 >= least_bits).unwrap_or(last).min(last);
-    for (_, run) in &ladder[first..last] {
+    let last = PRECISIONS.iter().rposition(|&bits| bits <= most_bits).unwrap_or(0);
+    let first = PRECISIONS.iter().position(|&bits| bits >= least_bits).unwrap_or(last).min(last);
+    for run in &runs[first..last] {
         let results = run(job)?;
         if results.iter().all(|result| result.relative_width() < 1e-10) {
             return Ok(results);
         }
     }
-    ladder[last].1(job)
+    runs[last](job)
 }
 
 #[cfg(test)]

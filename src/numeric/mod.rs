@@ -38,7 +38,7 @@ mod symmetric;
 mod weight;
 mod wide;
 
-pub(crate) use ball::{Ball, Enclosure, Refinable, refine};
+pub(crate) use ball::{Ball, Enclosure, PRECISIONS, Refinable, refine};
 pub(crate) use cholesky::roundings;
 pub use dashu::integer::UBig as Natural;
 pub(crate) use entropy::{Channel, Contraction, entropy, entropy_noise, tilts};

@@ -3,10 +3,10 @@
 use super::{Classes, History, Observable, Origin};
 use crate::Result;
 use crate::error::ensure;
-use crate::numeric::{Enclosure, Interval, Refinable, refine};
+use crate::numeric::{Enclosure, Interval, PRECISIONS, Refinable, refine};
 
 /// Entry updates, at 256 bits, to spend on one moment: about a minute.
-const WORK: f64 = 4e7;
+const WORK: f64 = 2e7;
 
 /// A number to enclose.
 #[derive(Clone, Copy, Debug)]
@@ -47,11 +47,12 @@ impl Refinable for (Moment<'_>, &Classes) {
 
 /// The least and the most bits to enclose a moment over `steps` with, if the least is affordable.
 pub(super) fn precisions(classes: &Classes, steps: usize) -> Result<(usize, usize)> {
-    // Enclosures widen by a few bits a level, and more where it branches widely.
-    let least = 7 * classes.height() + 2 * classes.log2_widths()[classes.height()] as usize;
-    let most = (256.0 * (WORK / History::work(classes, steps)).powf(0.7)).min(16384.0) as usize;
+    // Enclosures widen with every level, by its branching and by the cancellation in closing a cluster.
+    let (h, log2_q) = (classes.height(), (classes.q() as f64).log2());
+    let least = (classes.log2_widths()[h] + 0.75 * (2.0 + log2_q) * h as f64) as usize;
+    let most = (256.0 * WORK / History::work(classes, steps)) as usize;
     ensure!(
-        most >= least.max(256),
+        PRECISIONS[1..].iter().any(|bits| (least..=most).contains(bits)),
         TooLarge,
         "enclosing a moment on this tree takes too long; lower q or the height"
     );

@@ -81,6 +81,9 @@ fn sw(classes: &Classes) -> Result<Sides> {
     }
     match above {
         Err(Error::TooLarge(why)) => sides.notes.push(format!("the upper bound is 1 because {why}")),
+        Ok(Wide::ONE) if !classes.coupling().is_zero() => {
+            sides.notes.push("the upper bound is 1 because no count gave less".into())
+        }
         upper => sides.upper = upper?,
     }
     Ok(sides)
