@@ -4,11 +4,12 @@ use proptest::prelude::*;
 
 use crate::run;
 
+/// A flag written with `=` keeps its value: a huge count of steps or samples is a long job that was asked for.
 const LINES: [&str; 14] = [
     "gap -d 2 --height 1 -q 3 --beta 0.7 --boundary mono --chain sw --seed 1",
     "gap -d 2 --height 1 -q 2 --p 0.7 --boundary wired --chain rc-heat-bath --method lanczos",
     "gap -d 2 --height 3 -q 2 --beta 0.7 --boundary free --chain sw --method bounds",
-    "gap -d 2 --height 2 -q 2 --beta 0.7 --boundary random:1 --chain sw --method estimate --samples 4000",
+    "gap -d 2 --height 2 -q 2 --beta 0.7 --boundary random:1 --chain sw --method estimate --samples=4000",
     "mix -d 1 --height 2 -q 2 --beta 0.7 --boundary free --chain glauber",
     "vm -d 2 --height 2 -q 2 --beta 0.7 --boundary mono --ell 1",
     "solve -d 2 --height 2 -q 3 --beta 0.7 --boundary random:1 --lags 1",
