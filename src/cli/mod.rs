@@ -5,6 +5,7 @@ mod baseline;
 mod check;
 mod embed;
 mod gap;
+mod mix;
 mod model;
 mod output;
 mod questions;
@@ -48,7 +49,7 @@ struct Cli {
 enum Command {
     Check(check::Args),
     Gap(gap::Args),
-    Mix(questions::Mix),
+    Mix(mix::Args),
     Vm(questions::Vm),
     Solve(questions::Solve),
     Sample(sample::Args),
