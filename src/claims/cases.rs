@@ -2,10 +2,12 @@
 
 use proptest::prelude::*;
 
+use super::outcome::largest_enclosed;
 use crate::chain::Chain;
 use crate::error::ensure;
+use crate::exact::Conditioned;
 use crate::model::{Blocks, Boundary, Case, CompleteTree, Coupling, Model, Models};
-use crate::numeric::{Rational, ratio};
+use crate::numeric::{Interval, Rational, ratio};
 use crate::{Error, Result, limits};
 
 /// Each model alone.
@@ -96,6 +98,11 @@ pub(super) fn nudged(model: &Model, parts: u64) -> Result<Model> {
     Ok(model.with_coupling(Coupling::from_p(
         coupling.p::<Rational>() + coupling.w::<Rational>() * ratio(1, parts),
     )?))
+}
+
+/// PVM, from the joint laws of the levels.
+pub(super) fn pvm(levels: &[Conditioned]) -> Interval {
+    largest_enclosed(levels.iter().map(|level| level.joint.transposed().gvm()))
 }
 
 /// The model's complete tree, which a claim about growth with height needs.

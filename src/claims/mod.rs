@@ -15,6 +15,8 @@ mod broken;
 mod cases;
 mod claim;
 mod comparisons;
+#[cfg(test)]
+mod degenerate;
 mod entropy;
 mod foundations;
 mod mixing;

@@ -20,6 +20,8 @@ pub(super) enum Outcome {
         reason: String,
     },
     Undecided(String),
+    /// A number was NaN. That is a fault of the program, so no other outcome or case makes up for it.
+    Undefined(String),
     /// A premise is false, or the case is trivial or outside the claim's domain.
     Vacuous,
 }
@@ -41,8 +43,8 @@ impl Outcome {
 
     /// `small` ≤ `large`, from enclosures.
     pub fn at_most(small: Interval, large: Interval, what: impl Display) -> Self {
-        if small.upper() <= large.lower() {
-            let margin = if large.is_zero() { 0.0 } else { 1.0 - (small.upper() / large.lower()).to_f64() };
+        if is_defined(small) && is_defined(large) && small.upper() <= large.lower() {
+            let margin = margin(small.upper(), large.lower());
             return Self::Holds { evidence: Evidence::Certified, margin };
         }
         Self::equal(small, large, what)
@@ -50,7 +52,9 @@ impl Outcome {
 
     /// `left` = `right`. Enclosures can refute that, but never prove it.
     pub fn equal(left: Interval, right: Interval, what: impl Display) -> Self {
-        if !left.overlaps(&right) {
+        if !is_defined(left) || !is_defined(right) {
+            Self::undefined(what)
+        } else if !left.overlaps(&right) {
             let reason =
                 format!("it is false that {what}: {:.9} against {:.9}", left.midpoint(), right.midpoint());
             Self::Refuted { evidence: Evidence::Certified, reason }
@@ -64,10 +68,8 @@ impl Outcome {
     /// `small` ≤ `large`, for values that are no enclosures: from a search, a rule or a sample.
     pub fn measured(evidence: Evidence, small: f64, large: f64, what: impl Display) -> Self {
         match small <= large {
-            _ if small.is_nan() || large.is_nan() => {
-                Self::Undecided(format!("doubles cannot tell whether {what}"))
-            }
-            true => Self::Holds { evidence, margin: if large > 0.0 { 1.0 - small / large } else { 0.0 } },
+            _ if (large - small).is_nan() => Self::undefined(what),
+            true => Self::Holds { evidence, margin: margin(small.into(), large.into()) },
             false => {
                 let [small, large] = [small, large].map(Wide::from);
                 Self::Refuted {
@@ -78,6 +80,10 @@ impl Outcome {
         }
     }
 
+    pub fn undefined(what: impl Display) -> Self {
+        Self::Undefined(format!("a NaN turned up in telling whether {what}"))
+    }
+
     /// Settles a tie in rationals, if `proof` goes through.
     pub fn or_exactly(self, proof: impl FnOnce() -> Result<bool>) -> Result<Self> {
         let is_tie = matches!(self, Self::Holds { evidence: Evidence::Numerical, .. } | Self::Undecided(_));
@@ -86,7 +92,7 @@ impl Outcome {
 
     /// Keeps only a refutation: a cross-check that adds nothing to the evidence when it agrees.
     pub fn unless_refuted(self) -> Self {
-        if self.is_refuted() { self } else { Self::Vacuous }
+        if matches!(self, Self::Refuted { .. } | Self::Undefined(_)) { self } else { Self::Vacuous }
     }
 
     /// For a comparison of bounds that may be loose: its failure shows nothing.
@@ -109,10 +115,38 @@ impl Outcome {
                 Self::Holds { evidence: a.min(b), margin: x.min(y) }
             }
             (refuted @ Self::Refuted { .. }, _) | (_, refuted @ Self::Refuted { .. }) => refuted,
+            (undefined @ Self::Undefined(_), _) | (_, undefined @ Self::Undefined(_)) => undefined,
             (undecided @ Self::Undecided(_), _) | (_, undecided @ Self::Undecided(_)) => undecided,
             (Self::Vacuous, only) | (only, Self::Vacuous) => only,
         }
     }
+}
+
+fn is_defined(enclosure: Interval) -> bool {
+    enclosure.lower() <= enclosure.upper()
+}
+
+/// The share by which `large` could shrink and still be at least `small`.
+fn margin(small: Wide, large: Wide) -> f64 {
+    match large > Wide::ZERO {
+        true if small.is_finite() && large.is_finite() => 1.0 - (small / large).to_f64(),
+        true => 1.0,
+        false => 0.0,
+    }
+}
+
+/// The largest of 0 and `values`, or NaN if one of them is. `f64::max` would drop it.
+pub(super) fn largest(values: impl IntoIterator<Item = f64>) -> f64 {
+    values.into_iter().fold(0.0, |most, next| if next > most || next.is_nan() { next } else { most })
+}
+
+/// Likewise for enclosures.
+pub(super) fn largest_enclosed(values: impl IntoIterator<Item = Interval>) -> Interval {
+    values.into_iter().fold(Interval::zero(), |most, next| match (is_defined(most), is_defined(next)) {
+        (true, true) => most.max(next),
+        (true, false) => next,
+        (false, _) => most,
+    })
 }
 
 /// The statement for each of `items`.
@@ -142,3 +176,39 @@ macro_rules! assume {
     };
 }
 pub(super) use assume;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_nan_survives_every_comparison_and_every_combination() {
+        let (one, nan, numerical) = (Interval::one(), f64::NAN, Evidence::Numerical);
+        assert!(largest([1.0, nan, 2.0]).is_nan());
+        let enclosed = largest_enclosed([one, nan.into(), one + one]);
+        let outcomes = [
+            Outcome::measured(numerical, nan, 1.0, "x"),
+            Outcome::measured(numerical, 1.0, nan, "x"),
+            Outcome::measured(numerical, f64::INFINITY, f64::INFINITY, "x"),
+            Outcome::equal(one, enclosed, "x"),
+            Outcome::at_most(one, enclosed, "x"),
+            Outcome::at_most(enclosed, one, "x"),
+        ];
+        for outcome in outcomes {
+            let outcome = outcome.or_exactly(|| Ok(true)).unwrap().unless_refuted().unless_loose();
+            // An enclosure may also answer a NaN with the whole line, which then decides nothing.
+            let is_whole_line = outcome == Outcome::Vacuous && is_defined(enclosed) && !enclosed.is_finite();
+            let outcome = Outcome::Undecided("y".into()).and(outcome).and(Outcome::exactly(None));
+            assert!(is_whole_line || matches!(outcome, Outcome::Undefined(_)), "{outcome:?}");
+        }
+    }
+
+    #[test]
+    fn a_margin_is_never_nan() {
+        let (zero, infinite) = (Wide::ZERO, Wide::from(f64::INFINITY));
+        assert_eq!(
+            [margin(zero, zero), margin(zero, infinite), margin(-infinite, infinite)],
+            [0.0, 1.0, 1.0]
+        );
+    }
+}

@@ -47,6 +47,8 @@ pub struct Report {
     pub unsettled: Option<Witness>,
     /// The controls that were not refuted.
     pub controls_missed: Vec<&'static str>,
+    /// Whether a case went undecided that no other can stand in for.
+    pub(super) is_incomplete: bool,
 }
 
 impl Report {
@@ -64,6 +66,7 @@ impl Report {
             counterexample: None,
             unsettled: None,
             controls_missed: Vec::new(),
+            is_incomplete: false,
         }
     }
 
@@ -84,6 +87,11 @@ impl Report {
             Outcome::Undecided(reason) => {
                 self.undecided += 1;
                 self.unsettled.get_or_insert(Witness { case, reason });
+            }
+            Outcome::Undefined(reason) => {
+                self.undecided += 1;
+                self.is_incomplete = true;
+                self.unsettled = Some(Witness { case, reason });
             }
             Outcome::Vacuous => self.vacuous += 1,
         }

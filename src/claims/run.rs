@@ -58,7 +58,7 @@ impl Claim {
         Chance { seed, alpha: Alpha::RUN.split(super::all().count()).split(DRAWS * effort.cases + 400) }
     }
 
-    fn try_case(&self, case: &Case, effort: &Effort) -> Result<Outcome> {
+    pub(super) fn try_case(&self, case: &Case, effort: &Effort) -> Result<Outcome> {
         let model = &case.model;
         let name = format!("{} {} {}", model.q(), model.coupling().w::<f64>(), model.edges());
         match (self.check)(case, self.chance(effort, &name)) {
@@ -90,7 +90,7 @@ impl Claim {
             self.controls().zip(caught?).filter(|control| !control.1).map(|control| control.0).collect();
         if report.refuted > 0 {
             report.verdict = Verdict::Refuted;
-        } else if report.decided() >= wanted && report.controls_missed.is_empty() {
+        } else if report.decided() >= wanted && !report.is_incomplete && report.controls_missed.is_empty() {
             report.verdict = Verdict::Holds;
         }
         Ok(report)

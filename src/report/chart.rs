@@ -2,6 +2,7 @@
 
 use plotters::prelude::*;
 
+use crate::error::ensure;
 use crate::{Error, Result};
 
 /// Okabe and Ito's colours, which stay apart for colour-blind readers.
@@ -26,6 +27,9 @@ fn span(values: impl Iterator<Item = f64>) -> (f64, f64) {
 
 impl Chart {
     pub fn svg(&self) -> Result<String> {
+        // The axes' ranges are minima and maxima, which would drop a NaN without a word.
+        let is_finite = self.lines.iter().flat_map(|line| &line.1).all(|(x, y)| (x + y).is_finite());
+        ensure!(is_finite, Invalid, "cannot draw {:?}: a value is not a finite number", self.title);
         let mut svg = String::new();
         self.draw(&mut svg)
             .map_err(|error| Error::Invalid(format!("cannot draw {:?}: {error}", self.title)))?;
@@ -80,5 +84,23 @@ impl Chart {
             legend.draw(&Text::new(*name, (x + 27, y - 7), font.clone()))?;
         }
         Ok(canvas.present()?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_nan_is_refused() {
+        let chart = |y: f64| Chart {
+            title: "t",
+            caption: "c",
+            axes: ["x", "y"],
+            logarithmic: false,
+            lines: vec![("line", vec![(0.0, 1.0), (1.0, y), (2.0, 3.0)])],
+            marks: vec![],
+        };
+        assert!(chart(2.0).svg().is_ok() && chart(f64::NAN).svg().is_err());
     }
 }

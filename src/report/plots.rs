@@ -6,21 +6,24 @@ use rayon::prelude::*;
 
 use super::chart::Chart;
 use crate::{
-    Boundary, Chain, Embedding, Interval, Method, Model, Result, Thresholds, Wide, gap, mixing_time,
+    Boundary, Chain, Embedding, Error, Interval, Method, Model, Result, Thresholds, Wide, gap, mixing_time,
     progress, spatial_mixing,
 };
 
 type Lines = Vec<(&'static str, Vec<(f64, f64)>)>;
 
-/// A line for each name, from the values that `at` gives at each x. A value that is not finite is left out.
+/// Stands for a value that is not known.
+const ABSENT: f64 = f64::NEG_INFINITY;
+
+/// A line for each name, from the values that `at` gives at each x. −∞, the logarithm of a bound of 0, is left
+/// out like [`ABSENT`]. A NaN is kept, for the chart to refuse.
 fn lines<const N: usize>(
     names: [&'static str; N],
     xs: impl IntoIterator<Item = f64>,
     at: impl Fn(f64) -> Result<[f64; N]> + Sync,
 ) -> Result<Lines> {
     let rows: Vec<_> = Vec::from_iter(xs).into_par_iter().map(|x| Ok((x, at(x)?))).collect::<Result<_>>()?;
-    let line =
-        |i: usize| rows.iter().map(|(x, ys)| (*x, ys[i])).filter(|point| point.1.is_finite()).collect();
+    let line = |i: usize| rows.iter().map(|(x, ys)| (*x, ys[i])).filter(|point| point.1 != ABSENT).collect();
     Ok((0..N).map(|i| (names[i], line(i))).collect())
 }
 
@@ -28,12 +31,16 @@ fn ising(height: f64, beta: f64, boundary: Boundary) -> Result<Model> {
     Model::tree(2, height as usize, 2, beta, boundary)
 }
 
+fn missing(model: &Model) -> Error {
+    Error::Invalid(format!("cannot plot the gap of {model}"))
+}
+
 fn bracket(model: &Model, chain: &Chain) -> Result<Interval> {
-    Ok(gap(model, chain, Method::Bounds, 0)?.bounds.unwrap_or_default())
+    gap(model, chain, Method::Bounds, 0)?.bounds.ok_or_else(|| missing(model))
 }
 
 fn value(model: &Model, seed: u64) -> Result<f64> {
-    Ok(gap(model, &Chain::Sw, Method::Auto, seed)?.value.map_or(f64::NAN, Wide::to_f64))
+    gap(model, &Chain::Sw, Method::Auto, seed)?.value.map(Wide::to_f64).ok_or_else(|| missing(model))
 }
 
 fn log10(value: Wide) -> f64 {
@@ -46,7 +53,7 @@ fn gap_against_height(seed: u64) -> Result<Chart> {
         lines(["mono, upper bound", "mono, lower bound", "mono, the gap", "free, the gap"], heights, |h| {
             let mono = ising(h, 1.2, Boundary::Mono)?;
             let (bounds, exact) =
-                (bracket(&mono, &Chain::Sw)?, if h <= 3.0 { value(&mono, seed)? } else { f64::NAN });
+                (bracket(&mono, &Chain::Sw)?, if h <= 3.0 { value(&mono, seed)? } else { 0.0 });
             Ok([
                 bounds.upper().to_f64(),
                 bounds.lower().to_f64(),
@@ -112,7 +119,7 @@ fn spatial_decay(_: u64) -> Result<Chart> {
                 .map(|boundary| spatial_mixing(&ising(20.0, 2.0, boundary)?, ell as usize));
             let (mono, free) = (mono?, free?);
             Ok([Some(mono.vm.midpoint()), mono.em, Some(free.vm.midpoint()), free.em]
-                .map(|value| value.map_or(f64::NAN, log10)))
+                .map(|value| value.map_or(ABSENT, log10)))
         },
     )?;
     let caption = "The binary Ising tree of height 20 at β = 2. Both decay under the monochromatic boundary, but not under the free one, where the two lines coincide.";
@@ -135,7 +142,7 @@ fn mixing_against_size(seed: u64) -> Result<Chart> {
                 .map(|boundary| mixing_time(&ising(log2_n - 1.0, 1.2, boundary)?, &Chain::Sw, seed));
             let (free, mono) = (free?, mono?);
             Ok([free.upper, Some(free.lower), Some(mono.lower)]
-                .map(|steps| steps.map_or(f64::NAN, |steps| Interval::from(&steps).upper().to_f64())))
+                .map(|steps| steps.map_or(ABSENT, |steps| Interval::from(&steps).upper().to_f64())))
         },
     )?;
     let caption = "SW on the binary Ising tree at β = 1.2. The free bracket is certified; the bound under mono comes from exact moments and samples.";

@@ -1,6 +1,6 @@
 //! Entropy mixing, for a whole level at once.
 
-use super::search::{fits_doubles, found_at_most, unless_lopsided};
+use super::search::{fits_doubles, found_at_most, is_negligible, unless_lopsided};
 use crate::claims::prelude::*;
 use crate::exact::{Joint, level_joints};
 
@@ -35,9 +35,9 @@ fn check(for_vertices: &Model, for_levels: &Model, ell: usize) -> Result<Outcome
             .map(|law: &Joint| law.entropy_kept(Vec::new()))
         {
             hints.push((0..values).map(|y| g[y / stride % g.len()]).collect());
-            (stride, single) = (stride * g.len(), single.max(found));
+            (stride, single) = (stride * g.len(), largest([single, found]));
         }
-        assume!(single > 1e-5);
+        assume!(!is_negligible(single));
         let parallel = level.joint.entropy_kept(hints).0;
         Ok(found_at_most(single, parallel, "EM ≤ parallel EM").and(found_at_most(
             parallel,

@@ -1,6 +1,6 @@
 //! Entropy mixing implies variance mixing.
 
-use super::search::{fits_doubles, found_at_most, unless_lopsided};
+use super::search::{fits_doubles, found_at_most, is_negligible, unless_lopsided};
 use crate::claims::prelude::*;
 use crate::exact::vertex_joints;
 use crate::recursion::{Classes, entropy_mixing, variance_mixing};
@@ -24,14 +24,13 @@ fn check(model: &Model, ell: usize, factor: f64) -> Result<Outcome> {
     let classes = Classes::new(model)?;
     let vm = variance_mixing(&classes, ell, 10.0)?.lower().to_f64();
     // A VM within the search's rounding would pass whatever the search found.
-    assume!(fits_doubles(model)? && vm > 1e-5);
-    let found = vertex_joints(&model.potts()?, ell)?
-        .iter()
-        .map(|law| law.joint.entropy_kept(Vec::new()).0)
-        .fold(0.0, f64::max);
+    assume!(fits_doubles(model)? && !is_negligible(vm));
+    let laws = vertex_joints(&model.potts()?, ell)?;
+    let found = largest(laws.iter().map(|law| law.joint.entropy_kept(Vec::new()).0));
     let by_tilts = entropy_mixing(&classes, ell, 100.0)?.to_f64();
-    if found > by_tilts * 1.001 {
-        return Ok(Outcome::Undecided(format!("the two searches differ: {found} against {by_tilts}")));
+    let searches = Outcome::measured(Evidence::Numerical, found, by_tilts * 1.001, "the two searches agree");
+    if !matches!(searches, Outcome::Holds { .. }) {
+        return Ok(searches.unless_loose());
     }
     Ok(found_at_most(vm * factor, found, format_args!("VM({ell}) ≤ EM({ell})")))
 }

@@ -1,10 +1,12 @@
 //! A factorisation over spins and edges makes SW contract entropy.
 
-use super::search::{along_slowest_mode, doubles, fits_doubles, found_at_most, partition, unless_lopsided};
+use super::search::{
+    along_slowest_mode, doubles, fits_doubles, found_at_most, is_negligible, partition, unless_lopsided,
+};
 use crate::claims::foundations::edwards_sokal::joint;
 use crate::claims::prelude::*;
 use crate::exact::mixing_time_of;
-use crate::numeric::{Contraction, entropy};
+use crate::numeric::{Contraction, entropy, entropy_noise};
 
 pub(super) static CLAIM: Claim = Claim {
     id: "entropy-decay",
@@ -29,11 +31,9 @@ fn check(model: &Model, factor: f64) -> Result<Outcome> {
         TooLarge,
         "this claim takes at most 8 edges"
     );
-    assume!(
-        fits_doubles(model)?
-            && !model.edges().is_zero()
-            && gap_of(model, &Chain::Sw)?.lower() > Wide::from(1e-5)
-    );
+    let gap = gap_of(model, &Chain::Sw)?.lower().to_f64();
+    // Where one step forgets all, as on a loop, no function keeps any entropy and the search has no witness.
+    assume!(fits_doubles(model)? && !is_negligible(gap) && !is_negligible(1.0 - gap));
     let (kernel, law) =
         (Kernel::<Rational>::of_chain(model, &Chain::Sw)?, doubles(&law_of(model, &Chain::Sw)?));
     let kernel = kernel.map(|entry| entry.to_f64().value());
@@ -53,15 +53,17 @@ fn check(model: &Model, factor: f64) -> Result<Outcome> {
     let hints = vec![cells.iter().map(|cell| f[cell.0]).collect()];
     let inverse_c = 2.0 - Contraction::new(cells.iter().map(|cell| cell.2).collect(), views).search(hints).0;
 
-    let f: Vec<_> = f.iter().map(|value| value.max(1e-300)).collect();
+    let f: Vec<_> = f.iter().map(|value| largest([*value, 1e-300])).collect();
     let production =
         kernel.pairs().map(|(x, y)| law[x] * kernel.entry(x, y) * (f[x] - f[y]) * (f[x] / f[y]).ln() / 2.0);
+    // Rounding is counted against the witness, so that a constant f refutes nothing.
+    let spread = largest([entropy(&law, &f).sqrt() - entropy_noise(&law, &f)]).powi(2);
     let least = law.iter().copied().fold(1.0, f64::min);
     let time = Interval::from(&mixing_time_of(model, &Chain::Sw)?.lower).upper().to_f64();
     Ok(found_at_most(contraction * factor, 1.0 - inverse_c, "a step keeps at most 1 − 1/C of the entropy")
         .and(found_at_most(
             inverse_c * factor,
-            production.sum::<f64>() / entropy(&law, &f),
+            production.sum::<f64>() / spread,
             "the modified log-Sobolev constant ≥ 1/C",
         ))
         .and(found_at_most(

@@ -1,6 +1,8 @@
 //! Entropy factorises over the even and the odd levels.
 
-use super::search::{along_slowest_mode, doubles, fits_doubles, found_at_most, partition, unless_lopsided};
+use super::search::{
+    along_slowest_mode, doubles, fits_doubles, found_at_most, is_negligible, partition, unless_lopsided,
+};
 use crate::claims::prelude::*;
 use crate::numeric::Contraction;
 use crate::recursion::{Classes, entropy_mixing};
@@ -51,7 +53,7 @@ fn levels_off(height: usize, constant: impl Fn(usize) -> Result<f64>) -> Result<
 fn check(model: &Model, factor: f64) -> Result<Outcome> {
     within(model, &Chain::Blocks(Blocks::EvenOdd), 512)?;
     let gap = gap_of(model, &Chain::Blocks(Blocks::EvenOdd))?.upper().to_f64();
-    assume!(fits_doubles(model)? && gap > 1e-5 && model.height() > Some(0));
+    assume!(fits_doubles(model)? && !is_negligible(gap) && model.height() > Some(0));
     let from_gap =
         found_at_most(2.0 * (1.0 - gap) * factor, kept(model)?, "C ≥ 1/(2·gap), as 2(1 − gap) ≤ 2 − 1/C");
     match model.complete_tree().filter(|tree| tree.is_even() && tree.height() >= 7) {

@@ -25,9 +25,12 @@ fn least_found(kernel: &Kernel<f64>, law: &[f64], mut candidates: Vec<Vec<f64>>)
         // Rounding is counted against the witness, so that it is never better than it seems.
         let squares: Vec<_> = f.iter().map(|value| value * value).collect();
         let spread = entropy(law, &squares).sqrt() - entropy_noise(law, &squares);
-        if spread > 0.0 { kernel.dirichlet(law, f) / (spread * spread) } else { f64::INFINITY }
+        if spread <= 0.0 { f64::INFINITY } else { kernel.dirichlet(law, f) / (spread * spread) }
     };
     candidates.extend((0..law.len()).map(|point| (0..law.len()).map(|x| f64::from(x == point)).collect()));
+    if candidates.iter().any(|f| ratio(f).is_nan()) {
+        return f64::NAN;
+    }
     let Some(mut best) = candidates.into_iter().min_by(|f, g| ratio(f).total_cmp(&ratio(g))) else {
         return f64::INFINITY;
     };
@@ -37,8 +40,9 @@ fn least_found(kernel: &Kernel<f64>, law: &[f64], mut candidates: Vec<Vec<f64>>)
         for x in 0..law.len() {
             let mut trial = best.clone();
             trial[x] *= scale;
-            if ratio(&trial) < least {
-                (least, best) = (ratio(&trial), trial);
+            let found = ratio(&trial);
+            if found < least || found.is_nan() {
+                (least, best) = (found, trial);
             }
         }
     }

@@ -6,6 +6,11 @@ use crate::numeric::{Channel, tilts};
 /// Doubles lose about this much of a ratio of entropies near f = 1, where the suprema often lie.
 pub(super) const ROUNDING: f64 = 1e-7;
 
+/// Whether a value is too small for a search to tell from rounding. NaN is not: it must reach a comparison.
+pub(super) fn is_negligible(value: f64) -> bool {
+    value <= 100.0 * ROUNDING
+}
+
 pub(super) fn doubles(exact: &[Rational]) -> Vec<f64> {
     exact.iter().map(|value| value.to_f64().value()).collect()
 }

@@ -56,7 +56,7 @@ fn check(model: &Model) -> Result<Outcome> {
     for ell in 1..tree.height() / 2 {
         let values = ladder.iter().rev().map(|classes| within_reach(variance_mixing(classes, ell, 0.25)));
         let Some(values) = values.collect::<Result<Option<Vec<_>>>>()? else { break };
-        let vm = values.into_iter().fold(Interval::zero(), Interval::max);
+        let vm = largest_enclosed(values);
         if delta(vm, ell).is_some() {
             let [near, far] = [1, 2].map(|ell| entropy_mixing(&ladder[0], ell, 100.0).map(Wide::to_f64));
             return Ok(Outcome::at_most(

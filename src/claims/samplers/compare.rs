@@ -39,6 +39,7 @@ pub(super) fn counts(sampler: &mut Sampler) -> [(Count, Vec<f64>); 2] {
 fn verdict(ln_p: f64, alpha: Alpha, what: impl std::fmt::Display) -> Outcome {
     let evidence = Evidence::Statistical;
     match alpha.rejects(ln_p) {
+        _ if ln_p.is_nan() => Outcome::undefined(what),
         true => Outcome::Refuted { evidence, reason: format!("{what}, with a p-value under e^{ln_p:.0}") },
         false => Outcome::Holds { evidence, margin: 1.0 - ln_p / alpha.value().ln() },
     }
@@ -56,6 +57,9 @@ pub(super) fn has_mean(
     let moments = history.moments::<Wide>([observable; 2]);
     let (mean, variance) = (moments.means[0].to_f64(), moments.covariance.to_f64());
     let (total, size) = (samples.iter().sum::<f64>(), samples.len() as f64);
+    if (mean + variance + total).is_nan() {
+        return Outcome::undefined(format_args!("{name} has its mean"));
+    }
     // Within three standard errors the bound cannot reject, and is not worth its passes over the tree.
     let ordinary =
         (total - size * mean).abs() <= 3.0 * (size * variance.max(0.0)).sqrt() + 1e-9 * total.abs();
@@ -77,7 +81,10 @@ pub(super) fn has_spread(
     name: &str,
 ) -> Outcome {
     let variance = history.moments::<Wide>([observable; 2]).covariance.to_f64();
-    let (tilt, ln_generating) = ((0.25 / variance.sqrt()).min(0.25), history.ln_generating(observable));
+    if variance.is_nan() {
+        return Outcome::undefined(format_args!("{name} has its spread"));
+    }
+    let (tilt, ln_generating) = (0.25 / variance.max(1.0).sqrt(), history.ln_generating(observable));
     // Reversibility makes D symmetric, so E cosh λD = E exp λD.
     let (mean, doubled) = (ln_generating(tilt).exp(), ln_generating(2.0 * tilt).exp());
     let values: Vec<_> = samples.iter().map(|sample| (tilt * sample).cosh()).collect();

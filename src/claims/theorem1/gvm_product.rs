@@ -28,7 +28,7 @@ fn check(case: &Case, multiplied: &Model) -> Result<Outcome> {
     let Some(product) = laws(multiplied)?.into_iter().reduce(|a, b| a.product(&b)) else {
         return Ok(Outcome::Vacuous);
     };
-    let largest = factors.iter().map(Joint::gvm).fold(Interval::zero(), Interval::max);
+    let largest = largest_enclosed(factors.iter().map(Joint::gvm));
     assume!(factors.len() > 1 && !largest.is_zero());
     // A Kronecker product's eigenvalues are the products of its factors', all of which lie in [0, 1].
     let factorises = product.walk() == Kernel::in_parallel(factors.iter().map(Joint::walk));

@@ -43,7 +43,10 @@ pub(super) fn pinned_tiles(model: &Model, blocks: &[Vec<usize>]) -> Result<Vec<P
 }
 
 pub(super) fn gamma(tiles: &[Potts]) -> Result<Interval> {
-    tiles.iter().try_fold(Interval::one(), |least, tile| Ok(least.min(gap_of(&tile.into(), &Chain::Sw)?)))
+    let gaps = tiles.iter().map(|tile| gap_of(&tile.into(), &Chain::Sw)).collect::<Result<Vec<_>>>()?;
+    // `min` could drop a gap that is no number.
+    let broken = gaps.iter().copied().find(|gap| !gap.is_finite());
+    Ok(broken.unwrap_or_else(|| gaps.into_iter().fold(Interval::one(), Interval::min)))
 }
 
 /// A rational number that is at least γ. Where γ ties, it is mostly the ratio of a simple count.

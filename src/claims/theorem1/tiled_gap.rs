@@ -20,7 +20,7 @@ pub(super) static CLAIM: Claim = Claim {
 fn check(model: &Model, ell: usize, factor: f64) -> Result<Outcome> {
     within(model, &Chain::Sw, 4096)?;
     let levels = level_joints(&model.potts()?, ell)?;
-    let pvm = levels.iter().map(|level| level.joint.transposed().gvm()).fold(Interval::zero(), Interval::max);
+    let pvm = pvm(&levels);
     let Some(delta) = delta(pvm, ell) else { return Ok(Outcome::Vacuous) };
     let bound = delta / Interval::whole(2 * (ell + 1)) * Interval::from(factor);
     Ok(Outcome::at_most(

@@ -21,7 +21,7 @@ pub(super) static CLAIM: Claim = Claim {
 fn check(for_vm: &Model, for_pvm: &Model, ell: usize) -> Result<Outcome> {
     within(for_pvm, &Chain::Sw, 1024)?;
     let levels = level_joints(&for_pvm.potts()?, ell)?;
-    let pvm = levels.iter().map(|level| level.joint.transposed().gvm()).fold(Interval::zero(), Interval::max);
+    let pvm = pvm(&levels);
     let vm = variance_mixing(&Classes::new(for_vm)?, ell, 10.0)?;
     let factorises = every(&levels, |level| {
         let of_vertices = Kernel::in_parallel(level.by_vertex(&for_vm.potts()?)?.iter().map(Joint::walk));
