@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use super::{BlockDynamics, ClusterSw, EdgeRule, RestrictedSw, SingleEdge, Step, SwendsenWang};
 use crate::error::ensure;
-use crate::model::{Blocks, Boundary, Levels, Model, Potts, RandomCluster, Spin};
+use crate::model::{Blocks, Levels, Model, Potts, RandomCluster, Spin};
 use crate::numeric::{Interval, Rational};
 use crate::random::Source;
 use crate::{Error, Result};
@@ -68,11 +68,9 @@ impl Chain {
             ensure!(!model.coupling().is_zero(), Unsupported, "{self} needs p > 0");
             ensure!(!model.edges().is_zero(), Unsupported, "{self} needs an edge");
             match model.complete_tree() {
-                Some(tree) if matches!(tree.boundary(), Boundary::Random(_) | Boundary::Spins(_)) => {
-                    let positions = 0..tree.width(tree.height() + 1).unwrap_or(0);
-                    RandomCluster::check_pins(tree.pins(model.spins().unwrap_or(1), positions))?;
+                Some(tree) => {
+                    RandomCluster::check_pins(tree.pins(model.spins().unwrap_or(1), 0..tree.period()))?
                 }
-                Some(_) => {}
                 None => RandomCluster::check_pins(model.graph()?.pinned().map(|pin| pin.1))?,
             }
         } else {

@@ -17,7 +17,7 @@ pub(super) struct ModelArgs {
     height: Option<String>,
     #[command(flatten)]
     law: LawArgs,
-    /// mono, wired, free, random:SEED, or the spins from the left, as in 0,1,1,0 [default: mono]
+    /// mono, wired, free, random:SEED, a pattern as in repeat:0,1, or the spins from the left, as in 0,1,1,0 [default: mono]
     #[arg(long, allow_hyphen_values = true)]
     boundary: Option<String>,
     /// A model file, in place of the flags above

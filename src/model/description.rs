@@ -54,7 +54,7 @@ impl Model {
         let largest = match &model.shape {
             Shape::Graph(graph) => graph.pinned().map(|pin| pin.1).max(),
             Shape::Tree(tree) => match tree.boundary() {
-                Boundary::Spins(spins) => spins.iter().copied().max(),
+                Boundary::Spins(spins) | Boundary::Repeat(spins) => spins.iter().copied().max(),
                 Boundary::Random(_) => model.spins().map(|_| None)?,
                 _ => None,
             },
@@ -208,6 +208,9 @@ impl fmt::Display for Model {
                 write!(f, "d = {}, h = {}, ", tree.arity(), tree.height())?;
                 match tree.boundary() {
                     Boundary::Spins(spins) if spins.len() > 32 => write!(f, "{} listed spins", spins.len())?,
+                    Boundary::Repeat(spins) if spins.len() > 32 => {
+                        write!(f, "{} repeated spins", spins.len())?
+                    }
                     Boundary::Wiring(classes) if classes.concat().len() <= 16 => {
                         write!(f, "wiring {classes:?}")?
                     }

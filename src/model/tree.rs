@@ -24,34 +24,40 @@ pub enum Boundary {
     Random(u64),
     /// Pinned to these spins.
     Spins(Vec<Spin>),
+    /// Pinned to these spins, repeated from the left as far as the boundary goes.
+    Repeat(Vec<Spin>),
     /// All joined into one free vertex.
     Wired,
     /// Each class of positions joined into one free vertex; every other position is a free vertex alone.
     Wiring(Vec<Vec<usize>>),
 }
 
+/// Reads spins that commas or spaces separate, with or without brackets.
+fn spin_list(text: &str) -> Option<Vec<Spin>> {
+    let words = text.trim().trim_matches(['[', ']']).trim().trim_end_matches(',').split(',');
+    let spins = words.flat_map(|word| word.split_whitespace().chain(word.trim().is_empty().then_some("")));
+    spins.map(|spin| spin.parse().ok()).collect()
+}
+
 impl FromStr for Boundary {
     type Err = Error;
 
-    /// Reads `mono`, `wired`, `free`, `random:SEED` or a list such as `0,1,1,0`, in any case and spacing.
+    /// Reads `mono`, `wired`, `free`, `random:SEED`, `repeat:0,1` or a list such as `0,1,1,0`, in any case and
+    /// spacing.
     fn from_str(text: &str) -> Result<Self> {
         let name = text.trim().to_lowercase();
         let boundary = match name.split_once(':') {
             Some((kind, seed)) if kind.trim() == "random" => seed.trim().parse().ok().map(Self::Random),
+            Some((kind, pattern)) if kind.trim() == "repeat" => spin_list(pattern).map(Self::Repeat),
             _ if name == "mono" => Some(Self::Mono),
             _ if name == "free" => Some(Self::Free),
             _ if name == "wired" => Some(Self::Wired),
-            _ => {
-                let words = name.trim_matches(['[', ']']).trim().trim_end_matches(',').split(',');
-                let spins = words
-                    .flat_map(|word| word.split_whitespace().chain(word.trim().is_empty().then_some("")));
-                spins.map(|spin| spin.parse().ok()).collect::<Option<_>>().map(Self::Spins)
-            }
+            _ => spin_list(&name).map(Self::Spins),
         };
         boundary.ok_or_else(|| {
             let shown = excerpt(text);
             Error::Invalid(format!(
-                "boundary {shown:?} is not mono, wired, free, random:SEED or a list of spins"
+                "boundary {shown:?} is not mono, wired, free, random:SEED, repeat:SPINS or a list of spins"
             ))
         })
     }
@@ -59,14 +65,14 @@ impl FromStr for Boundary {
 
 impl fmt::Display for Boundary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let listed = |spins: &[Spin]| spins.iter().map(Spin::to_string).collect::<Vec<_>>().join(",");
         match self {
             Self::Free => f.write_str("free"),
             Self::Mono => f.write_str("mono"),
             Self::Wired => f.write_str("wired"),
             Self::Random(seed) => write!(f, "random:{seed}"),
-            Self::Spins(spins) => {
-                f.write_str(&spins.iter().map(Spin::to_string).collect::<Vec<_>>().join(","))
-            }
+            Self::Spins(spins) => f.write_str(&listed(spins)),
+            Self::Repeat(pattern) => write!(f, "repeat:{}", listed(pattern)),
             Self::Wiring(classes) => write!(f, "wiring of {} classes", classes.len()),
         }
     }
@@ -104,10 +110,13 @@ impl CompleteTree {
                 "the boundary lists {} spins, but this tree has {positions} boundary positions",
                 spins.len()
             ),
+            Boundary::Repeat(pattern) => {
+                ensure!(!pattern.is_empty(), Invalid, "the pattern to repeat is empty")
+            }
             Boundary::Random(_) => ensure!(
                 size.is_some_and(|size| size <= limits::BOUNDARY),
                 TooLarge,
-                "a random boundary has at most {} positions, not {positions}; mono and free reach any height",
+                "a random boundary has at most {} positions, not {positions}; mono, free and repeat reach any height",
                 limits::BOUNDARY
             ),
             Boundary::Wiring(classes) => {
@@ -178,6 +187,17 @@ impl CompleteTree {
         matches!(self.boundary, Boundary::Wired | Boundary::Wiring(_))
     }
 
+    /// The number of positions after which the pins repeat or end; 0 if there are none.
+    pub(crate) fn period(&self) -> usize {
+        let positions = self.width(self.height + 1).unwrap_or(usize::MAX);
+        match &self.boundary {
+            Boundary::Mono => 1,
+            Boundary::Repeat(pattern) => pattern.len().min(positions),
+            Boundary::Spins(_) | Boundary::Random(_) => positions,
+            Boundary::Free | Boundary::Wired | Boundary::Wiring(_) => 0,
+        }
+    }
+
     /// The spins pinned at a range of boundary `positions`; none if the boundary has no pins.
     pub fn pins(&self, q: usize, positions: Range<usize>) -> Box<dyn Iterator<Item = Spin> + '_> {
         match &self.boundary {
@@ -185,6 +205,7 @@ impl CompleteTree {
             Boundary::Spins(spins) => {
                 Box::new(spins.iter().copied().skip(positions.start).take(positions.len()))
             }
+            Boundary::Repeat(pattern) => Box::new(positions.map(|i| pattern[i % pattern.len()])),
             Boundary::Random(seed) => {
                 let mut rng = Seed::new(*seed).rng();
                 rng.set_word_pos(2 * positions.start as u128);

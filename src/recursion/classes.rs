@@ -1,5 +1,6 @@
 //! A tree with its equal subtrees shared, and the pass over it that every recursion uses.
 
+use dashu::base::Gcd;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
@@ -67,7 +68,8 @@ impl Class<'_> {
 
 /// A Potts model on a tree, as its classes of equal subtrees.
 ///
-/// `mono` and `free` have one class a depth, whatever the height. A random boundary shares its lowest
+/// `mono` and `free` have one class a depth, whatever the height, and a repeated pattern has no more than its
+/// length. A random boundary shares its lowest
 /// levels, where most vertices are.
 #[derive(Clone, Debug)]
 pub(crate) struct Classes {
@@ -78,7 +80,8 @@ pub(crate) struct Classes {
     ends: Vec<usize>,
     /// Layer k, the k-th depth from the bottom, has the classes `layers[k]..layers[k + 1]`.
     layers: Vec<usize>,
-    /// The class of each vertex, by layer and then breadth first. Empty where every depth has one class.
+    /// The class of each vertex, by layer and then breadth first, as far as the layer goes before it repeats.
+    /// Empty under `mono` and `free`.
     members: Vec<u32>,
     member_starts: Vec<usize>,
     /// The edges between two pinned vertices: those that agree, and those that differ.
@@ -138,19 +141,33 @@ impl Classes {
                     self.layers.push(self.layers.len());
                 }
             }
-            Boundary::Random(_) | Boundary::Spins(_) => {
-                let positions = tree.width(tree.height() + 1).unwrap_or(usize::MAX);
+            Boundary::Random(_) | Boundary::Spins(_) | Boundary::Repeat(_) => {
+                // If a layer repeats after k vertices, the one above it does after k/gcd(k, d).
+                let periods = (0..=tree.height()).rev().scan(tree.period(), |period, depth| {
+                    *period = (*period / period.gcd(d)).min(tree.width(depth).unwrap_or(usize::MAX));
+                    Some(*period)
+                });
+                let periods: Vec<_> = periods.collect();
+                let positions = periods[0].saturating_mul(d);
                 ensure!(
                     positions <= limits::RECURSION_BOUNDARY,
                     TooLarge,
-                    "a recursion visits at most {} boundary positions, not {positions}; mono and free reach any height",
+                    "a recursion visits at most {} boundary positions, not {positions}; mono, free and a short repeat reach any height",
                     limits::RECURSION_BOUNDARY
                 );
+                ensure!(
+                    periods.iter().sum::<usize>() * d <= 2 * limits::RECURSION_BOUNDARY,
+                    TooLarge,
+                    "a pattern of {} spins is too long for a recursion over {} levels",
+                    tree.period(),
+                    periods.len()
+                );
                 let mut pins = tree.pins(self.q, 0..positions).map(|spin| PIN + spin as u32);
-                self.add_layer(positions / d, |_, _, under| under.extend(pins.by_ref().take(d)));
-                for depth in (0..tree.height()).rev() {
-                    let width = tree.width(depth).unwrap_or(0);
-                    self.add_layer(width, |i, below, under| under.extend_from_slice(&below[i * d..][..d]));
+                self.add_layer(periods[0], |_, _, under| under.extend(pins.by_ref().take(d)));
+                for &period in &periods[1..] {
+                    self.add_layer(period, |i, below, under| {
+                        under.extend(below[i * d % below.len()..].iter().chain(below.iter().cycle()).take(d));
+                    });
                 }
             }
         }
@@ -247,10 +264,12 @@ impl Classes {
     /// The class of the `position`-th vertex at `depth`, counted breadth first.
     #[inline]
     pub fn member(&self, depth: usize, position: usize) -> usize {
-        match self.members.is_empty() {
-            true => 0,
-            false => self.members[self.member_starts[self.height() - depth] + position] as usize,
+        if self.members.is_empty() {
+            return 0;
         }
+        let layer = self.height() - depth;
+        let period = &self.members[self.member_starts[layer]..self.member_starts[layer + 1]];
+        *period.get(position).unwrap_or_else(|| &period[position % period.len()]) as usize
     }
 
     /// For each depth, log₂ of the most vertices that it can have. An enclosure widens by as many bits on its
@@ -294,5 +313,38 @@ impl Classes {
             };
         }
         message(self.class(0, 0), &below)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::model::search;
+
+    fn classes(d: usize, height: usize, boundary: Boundary) -> Result<Classes> {
+        Classes::new(&Model::tree(d, height, 3, 1.0, boundary)?)
+    }
+
+    #[test]
+    fn a_pattern_gives_the_classes_of_its_spins_listed() {
+        let trees = (1..5usize, 0..4usize, prop::collection::vec(0..3usize, 1..14));
+        let same = |(d, height, pattern): &(usize, usize, Vec<Spin>)| {
+            let spins = pattern.iter().copied().cycle().take(d.pow(*height as u32 + 1)).collect();
+            let repeated = classes(*d, *height, Boundary::Repeat(pattern.clone()))?;
+            let listed = classes(*d, *height, Boundary::Spins(spins))?;
+            let mut vertices =
+                (0..=*height).flat_map(|depth| (0..d.pow(depth as u32)).map(move |i| (depth, i)));
+            Ok((&repeated.entries, &repeated.ends) == (&listed.entries, &listed.ends)
+                && vertices.all(|(depth, i)| repeated.member(depth, i) == listed.member(depth, i)))
+        };
+        assert_eq!(search(trees, 500, 0, same), Ok(None));
+    }
+
+    #[test]
+    fn a_pattern_costs_its_length_at_each_level() {
+        let tall = classes(2, 900, Boundary::Repeat(vec![0, 1, 2, 2, 1])).unwrap();
+        assert!(tall.members.len() <= 5 * 901 && tall.len() > 901);
     }
 }
