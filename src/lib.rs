@@ -33,6 +33,7 @@ pub mod claims;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+mod destination;
 mod error;
 mod evidence;
 mod exact;

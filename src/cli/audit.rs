@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::Context;
+use super::{Context, saving};
 use crate::audit::{Audit, Finding, Group, Process};
 use crate::error::ensure;
 use crate::{Alpha, Case, Chain, Error, Model, Result};
@@ -64,9 +64,8 @@ pub struct Args {
     /// The seconds to wait for one answer
     #[arg(long, value_name = "S", default_value_t = TIMEOUT, allow_negative_numbers = true)]
     timeout: f64,
-    /// The folder in which a finding's model is saved
-    #[arg(long, value_name = "DIR", default_value = "counterexamples")]
-    out: PathBuf,
+    #[command(flatten)]
+    out: saving::Folder,
     /// The sampler and its arguments
     #[arg(last = true, required = true)]
     command: Vec<OsString>,
@@ -87,6 +86,7 @@ pub fn run(args: &Args, context: &Context) -> Result<bool> {
         alpha: Alpha::new(args.alpha)?,
         seed: context.seed,
     };
+    args.out.check()?;
     let mut command = Command::new(&args.command[0]);
     command.args(&args.command[1..]);
     let watch = watch_signals()?;
@@ -128,8 +128,8 @@ impl Args {
     /// a file, that is the whole audit.
     fn replay(&self, audit: &Audit, finding: &Finding) -> (Option<PathBuf>, String) {
         // Unlike a claim's counterexample, the file keeps β as it was sent, so a replay's requests are the same.
-        let file =
-            Case::from(finding.model.clone()).save_in(&self.out, &format!("audit-{}", finding.test)).ok();
+        let case = Case::from(finding.model.clone());
+        let file = self.out.save(|folder| case.save_in(folder, &format!("audit-{}", finding.test)));
         let command = match &file {
             Some(file) if finding.replay != *audit => {
                 self.command_line(&finding.replay, std::slice::from_ref(file))

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::output::{BAD, Context, GOOD, HEADING, whole};
+use super::saving;
 use crate::claims::{self, Claim, Effort, Report, Verdict};
-use crate::error::within_reach;
-use crate::model::write_text;
+use crate::destination::Destination;
+use crate::error::{ensure, within_reach};
 use crate::report::{self, Entry};
 use crate::{Case, Error, Result};
 
@@ -32,12 +33,11 @@ pub(super) struct Args {
     /// Check this model alone. Without an ID, that is each claim that applies to it
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
-    /// Also write a page with the claims and plots
+    /// Also write a page with the claims and plots; - is standard output
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
-    /// The folder in which counterexamples are saved
-    #[arg(long, value_name = "DIR", default_value = "counterexamples")]
-    out: PathBuf,
+    #[command(flatten)]
+    out: saving::Folder,
     /// List the claims with their statements, and check nothing
     #[arg(long, conflicts_with_all = ["model", "html", "markdown"])]
     list: bool,
@@ -121,9 +121,9 @@ impl Args {
     fn entry(&self, report: Report, effort: &Effort) -> Entry {
         let unexpected =
             report.counterexample.as_ref().filter(|_| !report.is_as_expected() && self.model.is_none());
-        // Where the folder cannot be written, the seed replays the failure just as well.
-        let file =
-            unexpected.and_then(|witness| witness.case.save_counterexample(&self.out, report.claim.id).ok());
+        let file = unexpected.and_then(|witness| {
+            self.out.save(|folder| witness.case.save_counterexample(folder, report.claim.id))
+        });
         Entry { replay: report.replay(effort, file.as_deref().or(self.model.as_deref())), report, file }
     }
 
@@ -159,16 +159,15 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<bool> {
     }
     let (effort, case) =
         (Effort::new(args.cases, context.seed)?, args.model.as_ref().map(Case::load).transpose()?);
-    if let Some(folder) =
-        args.html.as_ref().and_then(|page| page.parent()).filter(|folder| !folder.as_os_str().is_empty())
-    {
-        crate::error::ensure!(
-            folder.is_dir(),
-            Invalid,
-            "cannot write the page: there is no folder {folder:?}"
-        );
-    }
-    let say = |text: &str| if args.markdown { Ok(()) } else { context.say(text) };
+    args.out.check()?;
+    let page = saving::open(args.html.as_ref(), args.model.as_ref(), context)?;
+    let piped = page.as_ref().is_some_and(Destination::is_stdout);
+    ensure!(!(piped && args.markdown), Invalid, "--html and --markdown cannot share standard output");
+    let say = |text: &str| match (args.markdown, piped) {
+        (true, _) => Ok(()),
+        (_, true) => saving::aside(text),
+        _ => context.say(text),
+    };
     let (mut entries, mut left_out) = (Vec::new(), Vec::new());
     for claim in chosen {
         let Some(report) = args.report(claim, case.as_ref(), &effort)? else {
@@ -189,8 +188,8 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<bool> {
     if entries.is_empty() {
         return Err(Error::TooLarge("no claim reaches this model; name one to see its limit".into()));
     }
-    if let Some(path) = &args.html {
-        write_text(path, &report::page(&entries, &effort)?)?;
+    if let Some(page) = page {
+        page.write(&report::page(&entries, &effort)?)?;
     }
 
     let reports = || entries.iter().map(|entry| &entry.report);
@@ -212,5 +211,6 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<bool> {
         text = claims::table(&reports().cloned().collect::<Vec<_>>()).trim_end().into();
     }
     let json = json!({"seed": whole(&effort.seed.into()), "claims": entries.iter().map(as_json).collect::<Vec<_>>(), "left_out": left_out});
-    context.print(&json, &text).map(|()| as_expected == entries.len())
+    if piped { saving::aside(&text) } else { context.print(&json, &text) }
+        .map(|()| as_expected == entries.len())
 }

@@ -6,6 +6,8 @@ use serde_json::json;
 
 use super::model::{LawArgs, only};
 use super::output::{Context, fields, number, whole};
+use super::saving;
+use crate::destination::Destination;
 use crate::error::ensure;
 use crate::{Embedding, Graph, Model, Result, Wide, limits};
 
@@ -35,7 +37,7 @@ pub(super) struct Args {
     /// The edges between a wired leaf and the rest of the tree
     #[arg(long, value_name = "K", allow_hyphen_values = true)]
     stem: usize,
-    /// Write the wired tree as a model file
+    /// Write the wired tree as a model file; - is standard output
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// Also run rc-sw from the empty and the full start, for at most this many steps, until it changes phase
@@ -62,10 +64,12 @@ impl Args {
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<()> {
     let graph = args.graph()?;
+    let out = saving::open(args.out.as_ref(), args.model.as_ref(), context)?;
+    let piped = out.as_ref().is_some_and(Destination::is_stdout);
     let embedding = Embedding::new(&graph, args.arity, args.stem)?;
     let tree = embedding.tree();
-    if let Some(path) = &args.out {
-        tree.save(path)?;
+    if let Some(out) = out {
+        out.write(&tree.to_toml())?;
     }
     // A wiring can be written for any graph, whether or not its bottleneck is in reach.
     let (bounds, note) = match embedding.bounds() {
@@ -127,5 +131,5 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<()> {
         ),
         ("note", note),
     ]);
-    context.print(&json, &text)
+    if piped { saving::aside(&text) } else { context.print(&json, &text) }
 }

@@ -10,6 +10,7 @@ mod model;
 mod output;
 mod questions;
 mod sample;
+mod saving;
 
 use std::process::ExitCode;
 

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use rand::Rng;
 
-use super::file::write_text;
 use super::{Boundary, CompleteTree, Coupling, Model};
+use crate::destination::Destination;
 use crate::numeric::Rational;
 use crate::random::Seed;
 use crate::{Error, Result, limits};
@@ -50,14 +50,23 @@ impl Case {
         Self { model, ..self.clone() }.save_in(folder.as_ref(), name)
     }
 
-    /// Writes this case as it is into `folder`, under `name` and a digest of its content.
+    /// Writes this case as it is into `folder`, under `name` and a digest of its content. A file that is
+    /// there is left alone: it may be an input, or have been edited.
     pub(crate) fn save_in(&self, folder: &Path, name: &str) -> Result<PathBuf> {
         let text = self.to_toml();
         let digest = Seed::new(0).named(&text[..text.len().min(1 << 16)]).rng().next_u32();
-        let path = folder.join(format!("{name}-{digest:08x}.toml"));
         std::fs::create_dir_all(folder)
             .map_err(|error| Error::Invalid(format!("cannot make {folder:?}: {error}")))?;
-        write_text(&path, &text).map(|()| path)
+        let mut path = folder.join(format!("{name}-{digest:08x}.toml"));
+        for copy in 2.. {
+            if path.symlink_metadata().is_err() {
+                break;
+            } else if path.is_file() && Self::load(&path).is_ok_and(|saved| saved == *self) {
+                return Ok(path);
+            }
+            path = folder.join(format!("{name}-{digest:08x}-{copy}.toml"));
+        }
+        Destination::open(&path, [])?.write(&text).map(|()| path)
     }
 }
 

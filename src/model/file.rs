@@ -6,9 +6,11 @@ use std::ops::Range;
 use std::path::Path;
 
 use serde::Deserialize;
+use toml::de::DeValue;
 use toml::{Spanned, Value};
 
 use super::{Boundary, Case, CompleteTree, Coupling, Graph, Model, Shape};
+use crate::destination::Destination;
 use crate::error::{ensure, excerpt};
 use crate::numeric::{Rational, parse_rational};
 use crate::{Error, Result, limits};
@@ -84,29 +86,69 @@ impl Text<'_> {
         }
     }
 
-    fn tree(&self, table: Spanned<TreeTable>) -> Result<(Range<usize>, Shape)> {
+    /// Where the items of the list at `span` lie. What is no list has none.
+    fn items(&self, span: &Range<usize>) -> Vec<Range<usize>> {
+        let Ok(DeValue::Array(items)) = DeValue::parse(&self.0[span.clone()]).map(Spanned::into_inner) else {
+            return Vec::new();
+        };
+        items.iter().map(|item| span.start + item.span().start..span.start + item.span().end).collect()
+    }
+
+    /// Builds a model from all its `items`, and places an error at the item that brings it about, or else
+    /// at `whole`. `build(n)` takes only the first n, so the rules stay with the types that they guard.
+    fn blame(
+        &self,
+        whole: Range<usize>,
+        items: impl FnOnce() -> Vec<Range<usize>>,
+        build: impl Fn(usize) -> Result<Model>,
+    ) -> Result<Model> {
+        build(usize::MAX).or_else(|error| {
+            let (items, fails) = (items(), |count| build(count).is_err_and(|other| other == error));
+            let needed = Vec::from_iter(0..items.len()).partition_point(|&count| !fails(count));
+            self.at(needed.checked_sub(1).map_or(whole, |last| items[last].clone()), Err(error))
+        })
+    }
+
+    fn tree(&self, table: Spanned<TreeTable>, model: impl Fn(Shape) -> Result<Model>) -> Result<Model> {
         let (span, table) = (table.span(), table.into_inner());
         self.at(span.clone(), CompleteTree::new(table.arity, table.height, Boundary::Free))?;
         let (span, boundary) = match (table.boundary, table.wiring) {
-            (None, None) => (span, Ok(Boundary::Mono)),
-            (None, Some(wiring)) => (wiring.span(), Ok(Boundary::Wiring(wiring.into_inner()))),
+            (None, None) => (span, Boundary::Mono),
+            (None, Some(wiring)) => (wiring.span(), Boundary::Wiring(wiring.into_inner())),
             (Some(_), Some(wiring)) => {
-                (wiring.span(), Err(Error::Invalid("give boundary or wiring, not both".into())))
+                return self
+                    .at(wiring.span(), Err(Error::Invalid("give boundary or wiring, not both".into())));
             }
-            (Some(boundary), None) => match (boundary.span(), boundary.into_inner()) {
-                (span, Value::String(name)) => (span, name.parse()),
-                (span, list) => {
-                    let refusal =
-                        |_| Error::Invalid("boundary must be a name or a list of spins from 0 up".into());
-                    (span, list.try_into().map(Boundary::Spins).map_err(refusal))
-                }
-            },
+            (Some(boundary), None) => (boundary.span(), self.boundary(&boundary)?),
         };
-        let tree = boundary.and_then(|boundary| CompleteTree::new(table.arity, table.height, boundary));
-        Ok((span.clone(), self.at(span, tree)?.into()))
+        let first = |count: usize| match &boundary {
+            // The list must keep its length.
+            Boundary::Spins(spins) => Boundary::Spins(
+                spins.iter().zip(0..).map(|(&spin, i)| if i < count { spin } else { 0 }).collect(),
+            ),
+            Boundary::Wiring(classes) => Boundary::Wiring(classes.iter().take(count).cloned().collect()),
+            named => named.clone(),
+        };
+        let build = |count| model(CompleteTree::new(table.arity, table.height, first(count))?.into());
+        self.blame(span.clone(), || self.items(&span), build)
     }
 
-    fn graph(&self, table: Spanned<GraphTable>) -> Result<(Range<usize>, Shape)> {
+    fn boundary(&self, value: &Spanned<Value>) -> Result<Boundary> {
+        let refuse = |span| {
+            self.at(span, Err(Error::Invalid("boundary must be a name or a list of spins from 0 up".into())))
+        };
+        let spin = |item: &Value| usize::try_from(item.as_integer()?).ok();
+        match value.get_ref() {
+            Value::String(name) => self.at(value.span(), name.parse()),
+            Value::Array(list) => match list.iter().position(|item| spin(item).is_none()) {
+                None => Ok(Boundary::Spins(list.iter().filter_map(spin).collect())),
+                Some(i) => refuse(self.items(&value.span()).get(i).cloned().unwrap_or(value.span())),
+            },
+            _ => refuse(value.span()),
+        }
+    }
+
+    fn graph(&self, table: Spanned<GraphTable>, model: impl Fn(Shape) -> Result<Model>) -> Result<Model> {
         let pairs = |lists: &[Spanned<Vec<usize>>], what: &str| -> Result<Vec<[usize; 2]>> {
             let refusal = |_| Error::Invalid(format!("{what} has two numbers"));
             lists
@@ -115,10 +157,14 @@ impl Text<'_> {
                 .collect()
         };
         let (span, table) = (table.span(), table.into_inner());
+        let edges = pairs(&table.edges, "an edge")?;
         let pinned: Vec<_> =
             pairs(&table.pinned, "a pin, [vertex, spin],")?.into_iter().map(Into::into).collect();
-        let graph = Graph::new(table.vertices, pairs(&table.edges, "an edge")?, &pinned);
-        Ok((span.clone(), self.at(span, graph)?.into()))
+        let build = |count: usize| {
+            let pinned = &pinned[..count.saturating_sub(edges.len()).min(pinned.len())];
+            model(Graph::new(table.vertices, edges[..count.min(edges.len())].to_vec(), pinned)?.into())
+        };
+        self.blame(span, || table.edges.iter().chain(&table.pinned).map(Spanned::span).collect(), build)
     }
 
     /// TOML's own complaint in a user's words, with the line as typed: an invisible character shows there.
@@ -140,13 +186,14 @@ impl Text<'_> {
         }
         let q = self.at(file.q.span(), parse_rational("q", &self.typed(&file.q)).and_then(Model::check_q))?;
         let coupling = self.coupling(&file)?;
-        let (span, shape) = match (file.tree, file.graph) {
-            (Some(tree), None) => self.tree(tree)?,
-            (None, Some(graph)) => self.graph(graph)?,
+        let model = |shape| Model::new(q.clone(), coupling.clone(), shape);
+        let model = match (file.tree, file.graph) {
+            (Some(tree), None) => self.tree(tree, model)?,
+            (None, Some(graph)) => self.graph(graph, model)?,
             _ => return Err(Error::Invalid("give one table, [tree] or [graph]".into())),
         };
         let CaseTable { ell, blocks, arity, stem } = file.case;
-        Ok(Case { model: self.at(span, Model::new(q, coupling, shape))?, ell, blocks, arity, stem })
+        Ok(Case { model, ell, blocks, arity, stem })
     }
 }
 
@@ -163,16 +210,6 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
         limits::FILE_BYTES >> 20
     );
     Ok(text)
-}
-
-/// Writes a file whole or not at all.
-pub(crate) fn write_text(path: &Path, text: &str) -> Result<()> {
-    let write = || {
-        let mut file = atomic_write_file::AtomicWriteFile::open(path)?;
-        std::io::Write::write_all(&mut file, text.as_bytes())?;
-        file.commit()
-    };
-    write().map_err(|error| Error::Invalid(format!("cannot write {path:?}: {error}")))
 }
 
 impl Case {
@@ -216,9 +253,10 @@ impl Model {
         Ok(Case::load(path)?.model)
     }
 
-    /// Writes a model file, whole or not at all.
+    /// Writes a model file, whole or not at all. A link is written through, a file keeps its permissions, a
+    /// pipe or a device is written straight to, and `-` is standard output.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        write_text(path.as_ref(), &self.to_toml())
+        Destination::open(path.as_ref(), [])?.write(&self.to_toml())
     }
 
     /// The text of a model file that holds this model.

@@ -21,7 +21,7 @@ pub use cluster::RandomCluster;
 pub use coupling::Coupling;
 pub use description::{Model, Shape};
 #[cfg(feature = "cli")]
-pub(crate) use file::{read_text, write_text};
+pub(crate) use file::read_text;
 pub use graph::{Graph, Spin};
 pub use instances::{Models, search};
 pub(crate) use instances::{runner, smallest};

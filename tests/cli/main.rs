@@ -4,6 +4,8 @@ mod commands;
 mod odd_values;
 mod reference;
 mod refusals;
+#[cfg(unix)]
+mod saving;
 
 use std::process::Output;
 use std::time::Duration;

@@ -73,6 +73,56 @@ fn wrong_files_name_the_cause_and_the_line() {
 }
 
 #[test]
+fn a_bad_item_of_a_list_is_reported_at_its_own_line() {
+    let graph = "q = 3\nbeta = 1\n[graph]\nvertices = 4\nedges = [\n[0, 1],\n[1, 2], # é\n[2, 3],\n]\n\
+                 pinned = [\n[0, 1],\n[3, 2],\n[2, 0],\n]";
+    let tree = "q = 3\nbeta = 1\n[tree]\narity = 2\nheight = 1\nboundary = [\n0, # é\n1,\n2,\n0,\n]";
+    let wiring = "q = 3\nbeta = 1\n[tree]\narity = 3\nheight = 1\nwiring = [\n[0, 1],\n[2, 3],\n[4, 5],\n]";
+    for (file, from, to, cause) in [
+        (graph, "[0, 1]", "[0, 4]", "line 6: edge [0, 4]"),
+        (graph, "[1, 2]", "[9, 2]", "line 7: edge [9, 2]"),
+        (graph, "[2, 3]", "[2, -3]", "line 8: invalid value"),
+        (graph, "[3, 2]", "[4, 2]", "line 12: pinned vertex 4"),
+        (graph, "[3, 2]", "[3, 3]", "line 12: pinned spin 3"),
+        (graph, "[3, 2]", "[3, 99999]", "line 12: pinned spin 99999"),
+        (graph, "[2, 0]", "[0, 0]", "line 13: vertex 0 is pinned twice"),
+        (graph, "= 4", "= 99999999999", "line 3: a graph has at most"),
+        (tree, "\n1,", "\n3,", "line 8: pinned spin 3"),
+        (tree, "\n2,", "\n-1,", "line 9: boundary must be"),
+        (tree, "\n2,", "", "line 6: the boundary lists 3"),
+        (wiring, "[2, 3]", "[2, 1]", "line 8: the wiring's classes overlap"),
+        (wiring, "[4, 5]", "[4, 9]", "line 9: "),
+    ] {
+        assert!(Model::from_toml(file).is_ok());
+        let error = Model::from_toml(&file.replacen(from, to, 1)).unwrap_err().to_string();
+        assert!(error.starts_with(cause), "{to}: {error}");
+    }
+}
+
+#[test]
+fn a_counterexample_never_replaces_a_file() {
+    let (folder, model) = (tempfile::tempdir().unwrap(), Model::from_toml(CLEAN).unwrap());
+    let save = || model.save_counterexample(&folder, "claim").unwrap();
+    let (first, read) = (save(), |path| std::fs::read_to_string(path).unwrap());
+    let annotated = read(&first) + "# my note\n";
+    std::fs::write(&first, &annotated).unwrap();
+    assert!(save() == first && read(&first) == annotated);
+    let edited = annotated.replace("q = 3", "q = 4");
+    std::fs::write(&first, &edited).unwrap();
+    assert!(save() != first && read(&first) == edited);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_model_is_saved_through_a_link() {
+    let (folder, model) = (tempfile::tempdir().unwrap(), Model::from_toml(CLEAN).unwrap());
+    let [link, target] = ["link", "target"].map(|name| folder.path().join(name));
+    std::os::unix::fs::symlink("target", &link).unwrap();
+    model.save(&link).unwrap();
+    assert!(link.is_symlink() && Model::load(target) == Ok(model));
+}
+
+#[test]
 fn no_edit_of_a_file_panics_the_parser() {
     let pieces = [
         "",

@@ -1,0 +1,159 @@
+//! The one way in which a file is written.
+
+use std::fs::{self, File, Metadata, OpenOptions};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use atomic_write_file::AtomicWriteFile;
+
+use crate::error::ensure;
+use crate::{Error, Result};
+
+/// A place for output that was found writable. It is opened before the work, and written after it.
+#[derive(Debug)]
+pub(crate) struct Destination {
+    /// As the user gave it.
+    path: PathBuf,
+    way: Way,
+}
+
+#[derive(Debug)]
+enum Way {
+    StandardOutput,
+    /// A pipe, a device, or a file that the shell has opened, as `/dev/fd/3` is.
+    Append(File),
+    /// A file that cannot be swapped for a new one: it has other names, or its folder is read-only.
+    Overwrite(File),
+    /// The file at the end of the links. It is replaced whole or not at all, and keeps its permissions.
+    Replace(PathBuf),
+}
+
+impl Destination {
+    /// Refuses a path that cannot be written, or that is one of `inputs` under any name. `-` is standard
+    /// output. Nothing is created or changed yet.
+    pub fn open<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<Self> {
+        let dash = path.as_os_str() == "-";
+        let identity = if dash { Identity::of_stdout() } else { Identity::of(path) };
+        // A terminal may be both read and written.
+        for input in inputs.into_iter().filter(|input| input.is_file()) {
+            let distinct = identity.is_none() || identity != Identity::of(input);
+            ensure!(distinct, Invalid, "cannot write {path:?}: it is the input {input:?}");
+        }
+        let printed =
+            identity.is_some() && identity == Identity::of_stdout() && path != Path::new("/dev/null");
+        let way = match dash || printed {
+            true => Way::StandardOutput,
+            false => Way::to(path).map_err(|error| refusal(path, &error))?,
+        };
+        Ok(Self { path: path.into(), way })
+    }
+
+    /// Whether it is standard output, which should then carry nothing else.
+    #[cfg(feature = "cli")]
+    pub fn is_stdout(&self) -> bool {
+        matches!(self.way, Way::StandardOutput)
+    }
+
+    pub fn write(self, text: &str) -> Result<()> {
+        let put = |sink: &mut dyn Write| sink.write_all(text.as_bytes()).and_then(|()| sink.flush());
+        match self.way {
+            // As with any other output, a reader may leave early.
+            Way::StandardOutput => put(&mut io::stdout())
+                .or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error) }),
+            Way::Append(mut file) => put(&mut file),
+            Way::Overwrite(mut file) => put(&mut file).and_then(|()| file.set_len(text.len() as u64)),
+            Way::Replace(target) => {
+                AtomicWriteFile::open(target).and_then(|mut file| put(&mut file).and_then(|()| file.commit()))
+            }
+        }
+        .map_err(|error| refusal(&self.path, &error))
+    }
+}
+
+impl Way {
+    fn to(path: &Path) -> io::Result<Self> {
+        let found = match fs::metadata(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => None,
+            found => Some(found?),
+        };
+        // `canonicalize` would not follow a link to a file that is yet to be made.
+        let (mut target, mut held_open) = (path.to_path_buf(), false);
+        while let Ok(next) = fs::read_link(&target) {
+            target.pop();
+            held_open |= fs::canonicalize(&target).is_ok_and(|folder| folder.starts_with("/proc"));
+            target.push(next);
+        }
+        let Some(found) = found else {
+            if target.to_string_lossy().trim_end_matches('.').ends_with(std::path::is_separator) {
+                return Err(ErrorKind::IsADirectory.into());
+            }
+            return AtomicWriteFile::open(&target)?.discard().map(|()| Self::Replace(target));
+        };
+        if held_open || !found.is_file() {
+            return OpenOptions::new().append(true).open(path).map(Self::Append);
+        }
+        // A rename would replace even a read-only file.
+        let file = OpenOptions::new().write(true).open(path)?;
+        match AtomicWriteFile::open(&target) {
+            Ok(_) if has_other_names(&found) => Ok(Self::Overwrite(file)),
+            Err(error) if error.kind() == ErrorKind::PermissionDenied => Ok(Self::Overwrite(file)),
+            trial => trial?.discard().map(|()| Self::Replace(target)),
+        }
+    }
+}
+
+/// Refuses a folder in which no file could be saved. One that is missing is not made yet.
+#[cfg(feature = "cli")]
+pub(crate) fn check_folder(folder: &Path) -> Result<()> {
+    ensure!(folder.as_os_str() != "-", Invalid, "this output is a folder of files, so it cannot be `-`");
+    let nearest = folder.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok());
+    AtomicWriteFile::open(nearest.unwrap_or(Path::new(".")).join("trial"))
+        .and_then(AtomicWriteFile::discard)
+        .map_err(|error| refusal(folder, &error))
+}
+
+fn refusal(path: &Path, error: &io::Error) -> Error {
+    Error::Invalid(format!("cannot write {path:?}: {error}"))
+}
+
+/// What all the names of one file share.
+#[derive(PartialEq)]
+struct Identity(#[cfg(unix)] [u64; 2], #[cfg(not(unix))] PathBuf);
+
+#[cfg(unix)]
+impl Identity {
+    fn of(path: &Path) -> Option<Self> {
+        fs::metadata(path).ok().as_ref().map(Self::from_metadata)
+    }
+
+    fn of_stdout() -> Option<Self> {
+        let handle = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned().ok()?;
+        File::from(handle).metadata().ok().as_ref().map(Self::from_metadata)
+    }
+
+    fn from_metadata(file: &Metadata) -> Self {
+        use std::os::unix::fs::MetadataExt;
+        Self([file.dev(), file.ino()])
+    }
+}
+
+#[cfg(not(unix))]
+impl Identity {
+    fn of(path: &Path) -> Option<Self> {
+        fs::canonicalize(path).ok().map(Self)
+    }
+
+    fn of_stdout() -> Option<Self> {
+        None
+    }
+}
+
+#[cfg(unix)]
+fn has_other_names(file: &Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::nlink(file) > 1
+}
+
+#[cfg(not(unix))]
+fn has_other_names(_: &Metadata) -> bool {
+    false
+}
