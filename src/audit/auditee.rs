@@ -14,7 +14,7 @@ pub struct Request<'a> {
     pub model: &'a Potts,
     /// The steps of each run.
     pub steps: usize,
-    /// No two requests of one audit share a seed.
+    /// Run i may be seeded with `seed + i`: that neither overflows nor meets another request's range.
     pub seed: u32,
     /// The first state of each run. A state lists every vertex, pinned ones too.
     pub starts: &'a [Vec<Spin>],

@@ -1,8 +1,8 @@
 //! The audit's side of the conversation: seeds, batches, the count of steps, and the test of validity.
 
-use foldhash::HashSet;
 use rand::Rng;
 
+use super::seeds::Seeds;
 use super::subject::{Subject, show};
 use super::{Auditee, Request, Test};
 use crate::Error;
@@ -64,7 +64,7 @@ pub(super) type Tested<T = ()> = Result<T, Stop>;
 pub(super) struct Client<'a> {
     sampler: &'a mut dyn Auditee,
     source: Stream,
-    seeds: HashSet<u32>,
+    seeds: Seeds,
     /// The sampler's steps so far.
     pub steps: usize,
     /// The same, each weighed by its model's size.
@@ -73,12 +73,18 @@ pub(super) struct Client<'a> {
 
 impl<'a> Client<'a> {
     pub fn new(sampler: &'a mut dyn Auditee, seed: Seed) -> Self {
-        Self { sampler, source: seed.stream(), seeds: HashSet::default(), steps: 0, work: 0 }
+        Self { sampler, source: seed.stream(), seeds: Seeds::default(), steps: 0, work: 0 }
     }
 
     /// Goes on as a new client would, except that no request's seed is used twice.
     pub fn reseed(&mut self, seed: Seed) {
         self.source = seed.stream();
+        self.seeds.restart();
+    }
+
+    /// The audit's own randomness.
+    pub fn source(&mut self) -> &mut Stream {
+        &mut self.source
     }
 
     /// The most starts that one request should hold.
@@ -86,13 +92,9 @@ impl<'a> Client<'a> {
         (REQUEST_SPINS / subject.potts.graph().vertices()).min(REQUEST_WORK / subject.size() / steps).max(1)
     }
 
-    /// Makes one request. Its seed is random, so a sampler that seeds run i with seed + i is not at fault.
+    /// Makes one request.
     pub fn ask(&mut self, subject: &Subject, steps: usize, starts: &[Vec<Spin>]) -> Tested<Vec<Vec<Spin>>> {
-        let mut seed = self.source.0.next_u32();
-        // A clash is settled without the stream, so that it changes no other request of a replay.
-        while !self.seeds.insert(seed) {
-            seed = seed.wrapping_add(0x9e37_79b9);
-        }
+        let seed = self.seeds.take(starts.len(), self.source.0.next_u32());
         let request = Request { model: &subject.potts, steps, seed, starts };
         let states = self.sampler.answer(&request)?;
         request.check_shape(&states).map_err(|what| Error::Sampler(format!("the sampler {what}")))?;

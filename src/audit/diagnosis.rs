@@ -137,7 +137,8 @@ fn misfit(moves: &[Transitions], effective: Effective) -> f64 {
         let residual = kernel.tr_mul(&law) - law;
         covariance.cholesky().map_or(f64::INFINITY, |factor| factor.solve(&residual).dot(&residual))
     };
-    moves.iter().map(of_model).sum()
+    // A law that cannot be computed, such as that of 1/β at β = 0, fits nothing.
+    Some(moves.iter().map(of_model).sum::<f64>()).filter(|misfit| !misfit.is_nan()).unwrap_or(f64::INFINITY)
 }
 
 /// The Gibbs law at the effective β, which may be negative.

@@ -47,7 +47,7 @@ pub(super) fn test(client: &mut Client, subject: &Subject, budget: usize, alpha:
     let cost: usize = STEPS.iter().sum();
     let affordable = budget / (3 * cost);
     let runs = affordable.min(RUNS).min(Client::capacity(subject, STEPS[1]).max(2));
-    let blocks = budget / ((2 * runs + 1) * cost);
+    let blocks = if runs == 0 { 0 } else { budget / ((2 * runs + 1) * cost) };
     let alpha = alpha.split(blocks * STEPS.len() * MATCHES.len() * (runs / 2 + 1));
     let starts = vec![subject.potts.state(0); runs];
     // Lag 0 stands for the same place in two requests.

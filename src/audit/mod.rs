@@ -25,15 +25,18 @@
 //! # Ok::<(), swtree::Error>(())
 //! ```
 
+mod approach;
 mod auditee;
 mod client;
 mod diagnosis;
 mod exact;
 mod forgetting;
 mod independence;
+mod pace;
 mod process;
 mod report;
 mod rounds;
+mod seeds;
 mod stationarity;
 mod statistical;
 mod subject;
@@ -43,5 +46,5 @@ mod transitions;
 pub use auditee::{Auditee, Request, from_fn, from_step};
 pub use exact::ExactAudit;
 pub use process::{Group, Process};
-pub use report::{Counterexample, Finding, Report, Test};
+pub use report::{Counterexample, Finding, Report, Test, Verdict};
 pub use statistical::Audit;

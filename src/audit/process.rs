@@ -11,7 +11,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
+use serde::de::{self, Unexpected, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Auditee, Request};
 use crate::model::Spin;
@@ -39,8 +40,44 @@ struct Line<'a> {
 #[derive(Deserialize)]
 #[serde(expecting = "an object with the key \"states\"")]
 struct Answer {
-    /// Signed, so that an Ising spin of −1 is a finding with a cause rather than a syntax error.
-    states: Vec<Vec<isize>>,
+    states: Vec<Vec<Written>>,
+}
+
+/// A spin as samplers write it: 1, 1.0 or true. A negative one wraps, so that an Ising spin of −1 is a
+/// finding with a cause rather than a syntax error.
+struct Written(Spin);
+
+impl<'de> Deserialize<'de> for Written {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Self(0))
+    }
+}
+
+impl Visitor<'_> for Written {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("a spin, which is a whole number")
+    }
+
+    fn visit_bool<E>(self, spin: bool) -> Result<Self, E> {
+        Ok(Self(spin.into()))
+    }
+
+    fn visit_u64<E: de::Error>(self, spin: u64) -> Result<Self, E> {
+        self.visit_f64(spin as f64)
+    }
+
+    fn visit_i64<E: de::Error>(self, spin: i64) -> Result<Self, E> {
+        self.visit_f64(spin as f64)
+    }
+
+    fn visit_f64<E: de::Error>(self, spin: f64) -> Result<Self, E> {
+        match spin as isize {
+            whole if whole as f64 == spin => Ok(Self(whole.cast_unsigned())),
+            _ => Err(E::invalid_value(Unexpected::Float(spin), &self)),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -58,7 +95,7 @@ pub struct Process {
     group: Group,
     timeout: Duration,
     requests: Option<Sender<Vec<u8>>>,
-    /// Each number sent here lets one line of at most that many bytes be read.
+    /// Each number sent here lets one line be read, of at most that many bytes with the blank ones before it.
     allowances: Sender<usize>,
     lines: Receiver<Vec<u8>>,
     log: Arc<Mutex<Log>>,
@@ -138,7 +175,9 @@ impl Process {
         let _ = (self.requests.as_ref().map(|requests| requests.send(line)), self.allowances.send(longest));
 
         let line = self.wait()?;
-        if line.len() == longest {
+        if line.trim_ascii().is_empty() {
+            return Err(format!("wrote {longest} bytes of blank lines"));
+        } else if line.len() == longest {
             return Err(format!(
                 "wrote {longest} bytes without ending the line, which begins {}",
                 quote(&line)
@@ -148,8 +187,7 @@ impl Process {
             let error: String = error.to_string().chars().take(120).collect();
             format!("printed {} in place of {{\"states\": [[…], …]}} ({error})", quote(&line))
         })?;
-        let states =
-            answer.states.into_iter().map(|state| state.into_iter().map(isize::cast_unsigned).collect());
+        let states = answer.states.into_iter().map(|state| state.into_iter().map(|spin| spin.0).collect());
         let states: Vec<_> = states.collect();
         request.check_shape(&states).map(|()| states)
     }
@@ -230,9 +268,14 @@ impl Drop for Process {
 fn read_lines(stdout: ChildStdout, allowed: &Receiver<usize>, lines: &Sender<Vec<u8>>) {
     let mut stdout = BufReader::new(stdout);
     for longest in allowed {
-        let mut line = Vec::new();
-        let read = stdout.by_ref().take(longest as u64).read_until(b'\n', &mut line);
-        if !matches!(read, Ok(1..)) || lines.send(line).is_err() {
+        let (mut allowed, mut line, mut blank) = (stdout.by_ref().take(longest as u64), Vec::new(), 0);
+        while line[blank..].trim_ascii().is_empty() && line.len() < longest {
+            blank = line.len();
+            if !matches!(allowed.read_until(b'\n', &mut line), Ok(1..)) {
+                return;
+            }
+        }
+        if lines.send(line).is_err() {
             return;
         }
     }
@@ -265,6 +308,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// The beginning of a line, safe to print.
 fn quote(line: &[u8]) -> String {
+    let line = line.trim_ascii_start();
     let text = String::from_utf8_lossy(&line[..line.len().min(80)]);
     format!("`{}{}`", text.trim_end().replace(char::is_control, " "), if line.len() > 80 { "…" } else { "" })
 }

@@ -82,6 +82,23 @@ fn write_fault(f: &mut fmt::Formatter, test: Test, model: &Model, expected: &str
     write!(f, "  test      {test}\n  model     {model}\n  expected  {expected}\n  seen      {seen}")
 }
 
+/// What a statistical audit concludes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// Nothing was found, by a run with the power to find a gross fault.
+    Pass,
+    /// There is a finding.
+    Fail,
+    /// Nothing was found, but the run had too little power to be called a pass.
+    Inconclusive,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
 /// The outcome of a statistical audit.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use = "a report may hold a finding"]
@@ -89,17 +106,23 @@ fn write_fault(f: &mut fmt::Formatter, test: Test, model: &Model, expected: &str
 pub struct Report {
     /// The first clear fault, at which the audit stopped.
     pub finding: Option<Finding>,
+    /// Why the verdict is [`Inconclusive`](Verdict::Inconclusive), if it is.
+    pub doubt: Option<String>,
     /// The chance of a finding against a right sampler is at most this.
     pub alpha: f64,
     /// The number of models.
     pub models: usize,
+    /// Those on which some count was seen to move from a far start toward its mean.
+    pub moved: usize,
+    /// Those on which each count, from each far start, went three quarters of the way.
+    pub arrived: usize,
     /// The sampler's steps up to the verdict.
     pub steps: usize,
     /// Its further steps, spent on shrinking and explaining the finding.
     pub diagnosis_steps: usize,
     /// The tests that were asked for and had something to work with.
     pub tests: Vec<Test>,
-    /// Those that had not, each with the reason.
+    /// Those that had not, or ran only in part, each with the reason.
     pub skipped: Vec<(Test, String)>,
     /// After a pass, the relative error in β that would have been caught 99 times in 100, if that is under
     /// a half. It comes from this sampler's own moves, to first order in the error.
@@ -107,15 +130,24 @@ pub struct Report {
 }
 
 impl Report {
-    /// Whether nothing was found.
+    /// The verdict.
+    pub fn verdict(&self) -> Verdict {
+        match (&self.finding, &self.doubt) {
+            (Some(_), _) => Verdict::Fail,
+            (None, Some(_)) => Verdict::Inconclusive,
+            (None, None) => Verdict::Pass,
+        }
+    }
+
+    /// Whether nothing was found, by a run with enough power.
     pub fn passed(&self) -> bool {
-        self.finding.is_none()
+        self.verdict() == Verdict::Pass
     }
 
     /// For use in a test.
     ///
     /// # Panics
-    /// If there is a finding, which is then printed.
+    /// Unless the verdict is a pass. The report is then printed.
     #[track_caller]
     pub fn assert_passed(&self) {
         assert!(self.passed(), "{self}");
@@ -124,23 +156,29 @@ impl Report {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { alpha, models, steps, .. } = self;
+        let (Self { alpha, models, moved, arrived, steps, .. }, verdict) = (self, self.verdict());
         if let Some(finding) = &self.finding {
             return write!(f, "fail after {steps} steps, at a false-alarm rate of {alpha:e}\n{finding}");
         }
         let plural = if *models == 1 { "" } else { "s" };
         writeln!(
             f,
-            "pass after {steps} steps on {models} model{plural}, at a false-alarm rate of {alpha:e}"
+            "{verdict} after {steps} steps on {models} model{plural}, at a false-alarm rate of {alpha:e}"
         )?;
+        self.doubt.iter().try_for_each(|doubt| writeln!(f, "  because   {doubt}"))?;
         let tests: Vec<_> = self.tests.iter().map(Test::to_string).collect();
         writeln!(f, "  tested    {}", tests.join(", "))?;
         self.skipped.iter().try_for_each(|(test, why)| writeln!(f, "  skipped   {test}: {why}"))?;
+        writeln!(
+            f,
+            "  starts    counts moved toward their means on {moved} of {models}, and all went most of the way on {arrived}"
+        )?;
         match self.beta_sensitivity {
             Some(error) => {
                 let percent = (error * 1000.0).ceil() / 10.0;
                 write!(f, "  power     an error of {percent}% in β would have been caught 99 times in 100")
             }
+            None if self.passed() => write!(f, "  power     β is not tested: these laws hardly depend on it"),
             None => write!(f, "  power     too little to be sure of catching an error of 50% in β"),
         }
     }

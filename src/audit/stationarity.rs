@@ -5,10 +5,10 @@
 
 use super::Test;
 use super::client::{Fault, Tested, chance, count, share};
-use super::subject::Subject;
+use super::subject::{Subject, Tally};
 use crate::model::{Potts, Spin};
 use crate::stats::betting::Wealth;
-use crate::stats::{Alpha, multinomial};
+use crate::stats::{Alpha, least, multinomial};
 
 const UNEVEN: &str = "the model favours no spin, but the sampler does: look for a bias such as `byte % q`";
 const SEEDING: &str = "runs fail when each has a request of its own: the first draws after seeding are poor";
@@ -30,9 +30,9 @@ const STATISTICS: [Statistic; 5] = [Agreeing, AgreeingWithPins, Zeros, Sum, Comm
 impl Statistic {
     fn name(self) -> &'static str {
         match self {
-            Agreeing => "the number of agreeing edges",
+            Agreeing => Tally::Agreeing.name(),
             AgreeingWithPins => "the number of agreeing edges at pinned vertices",
-            Zeros => "the number of vertices with spin 0",
+            Zeros => Tally::Zeros.name(),
             Sum => "the sum of the spins",
             Commonest => "the number of vertices with the commonest spin",
         }
@@ -40,15 +40,27 @@ impl Statistic {
 
     fn of(self, model: &Potts, spins: &[Spin], pin_edges: &[[usize; 2]], tally: &mut [usize]) -> usize {
         match self {
-            Agreeing => model.graph().agreeing(spins),
+            Agreeing => Tally::Agreeing.of(model, spins),
             AgreeingWithPins => pin_edges.iter().filter(|&&[a, b]| spins[a] == spins[b]).count(),
-            Zeros => spins.iter().filter(|&&spin| spin == 0).count(),
+            Zeros => Tally::Zeros.of(model, spins),
             Sum => spins.iter().sum(),
             Commonest => {
                 spins.iter().for_each(|&spin| tally[spin] += 1);
                 spins.iter().map(|&spin| std::mem::take(&mut tally[spin])).max().unwrap_or(0)
             }
         }
+    }
+
+    /// The range to which it is cut. Any function of the state keeps its mean, and on a large model a narrow
+    /// range allows far higher stakes.
+    fn window(self, subject: &Subject) -> [isize; 2] {
+        let moments = match self {
+            Agreeing => subject.moments(Tally::Agreeing),
+            Zeros => subject.moments(Tally::Zeros),
+            _ => return [0, isize::MAX],
+        };
+        let reach = 4.0 * moments.variance.sqrt() + 8.0;
+        [moments.mean - reach, moments.mean + reach].map(|end| end.round() as isize)
     }
 
     /// The most that it can change, and the unit in which models are pooled. In units of β, a relative
@@ -75,8 +87,7 @@ impl Pool {
         let rejected =
             self.0.iter().position(|wealth| alpha.split(STATISTICS.len()).rejects(wealth.ln_tail()));
         let Some(i) = rejected else { return Ok(()) };
-        let worst = series.min_by(|a, b| a.bets[i].ln_tail().total_cmp(&b.bets[i].ln_tail()));
-        worst.map_or(Ok(()), |series| {
+        least(series.map(|series| (series, series.bets[i].ln_tail()))).map_or(Ok(()), |(series, _)| {
             let mut fault = series.drifted(i, 2.0 * self.0[i].drift());
             fault.seen += ", and the evidence is that of all runs together";
             Err(fault.into())
@@ -98,7 +109,8 @@ pub(super) struct Series<'a> {
     pub runs: usize,
     visits: Vec<usize>,
     bets: [Wealth; STATISTICS.len()],
-    changes: [isize; STATISTICS.len()],
+    /// The sum of the changes in each statistic, uncut, and of their squares.
+    changes: [[f64; 2]; STATISTICS.len()],
 }
 
 impl<'a> Series<'a> {
@@ -119,11 +131,17 @@ impl<'a> Series<'a> {
         let mut tally = vec![0; model.q()];
         for (i, statistic) in STATISTICS.into_iter().enumerate() {
             let mut of = |spins| statistic.of(model, spins, &pin_edges, &mut tally).cast_signed();
-            let changes = starts.iter().zip(ends).map(|(start, end)| of(end) - of(start));
-            let mut changes: Vec<_> = changes.filter(|&change| change != 0).collect();
+            let ([low, high], mut changes) = (statistic.window(self.subject), Vec::new());
+            for (start, end) in starts.iter().zip(ends) {
+                let (before, after) = (of(start), of(end));
+                self.changes[i][0] += (after - before) as f64;
+                self.changes[i][1] += ((after - before) as f64).powi(2);
+                changes.push(after.clamp(low, high) - before.clamp(low, high));
+            }
+            changes.retain(|&change| change != 0);
             changes.sort_unstable();
-            self.changes[i] += changes.iter().sum::<isize>();
             let (bound, unit) = statistic.bound_and_unit(model, pin_edges.len());
+            let bound = bound.min(high.abs_diff(low));
             for equal in changes.chunk_by(isize::eq) {
                 self.bets[i].settle(equal[0] as f64, equal.len(), bound as f64);
                 pool.0[i].settle(unit * equal[0] as f64, equal.len(), unit * bound as f64);
@@ -148,13 +166,13 @@ impl<'a> Series<'a> {
 
     /// `error` is the relative error in β that would explain the drift of a count of edges.
     fn drifted(&self, i: usize, error: f64) -> Fault {
-        let change = self.changes[i] as f64 / self.runs as f64;
+        let [change, square] = self.changes[i].map(|sum| sum / self.runs as f64);
         let seen = format!("it changed by {change:+.4} on average in {} runs", self.runs);
         let fault = self.fault(&format!("{} keeps its mean", STATISTICS[i].name()), seen);
         match STATISTICS[i] {
             _ if self.alone => fault,
-            // The estimate is of first order.
-            Agreeing if error.abs() < 0.25 => {
+            // The estimate is of first order, so the drift must be small beside the noise.
+            Agreeing if error.abs() < 0.25 && change * change < 0.25 * square => {
                 let (size, way) = (100.0 * error.abs(), if error > 0.0 { "high" } else { "low" });
                 let hint = format!("the edges drift as if β were about {size:.1}% too {way}");
                 Fault { beta_error: Some(error), ..fault.hinting(Some(hint)) }

@@ -1,5 +1,6 @@
 //! The statistical audit: its options, and the way from a fault to a finding that helps to fix it.
 
+use super::approach::Progress;
 use super::client::{Client, Fault, Stop};
 use super::rounds::Rounds;
 use super::subject::Subject;
@@ -27,9 +28,11 @@ pub struct Audit {
     pub reversible: bool,
     /// A chain whose kernel is required.
     pub chain: Option<Chain>,
-    /// The steps within which a start must be forgotten, on the small, warm models.
+    /// The steps within which a start must be forgotten on the small, warm models. On the others, they
+    /// must do as much as 20 steps of a plain chain.
     pub mix_steps: usize,
-    /// The most steps to spend on the verdict. The default is about 2.5 million, and less on large models.
+    /// The most steps to spend on the verdict. The default is about 2.5 million, less on large models,
+    /// and up to 8 times more for a slow sampler. Any budget is passed for one that has not been seen to move.
     pub budget: Option<usize>,
     /// The false-alarm rate.
     pub alpha: Alpha,
@@ -70,9 +73,12 @@ impl Audit {
         let finding = fault.map(|fault| follow_up.finding(fault, work)).transpose()?;
         Ok(Report {
             beta_sensitivity: rounds.beta_sensitivity().filter(|_| finding.is_none()),
+            doubt: rounds.doubt().filter(|_| finding.is_none()),
             finding,
             alpha: self.alpha.value(),
             models: subjects.len(),
+            moved: subjects.len() - rounds.models_with(Progress::Stuck),
+            arrived: rounds.models_with(Progress::Arrived),
             steps,
             diagnosis_steps: follow_up.client.steps - steps,
             tests: rounds.tests,

@@ -3,13 +3,14 @@
 use nalgebra::DMatrix;
 use rand::RngExt;
 
+use crate::analysis::{covariance, mean};
 use crate::chain::Chain;
 use crate::error::ensure;
 use crate::exact::Kernel;
 use crate::model::{Levels, Model, Potts, Spin};
 use crate::numeric::{Natural, Wide};
 use crate::random::Stream;
-use crate::recursion::{Classes, GibbsSampler};
+use crate::recursion::{Classes, Count, GibbsSampler};
 use crate::{Result, limits};
 
 /// States of a small model: one on which every transition is counted.
@@ -24,12 +25,61 @@ enum Draws {
     Tree(Box<GibbsSampler>, Levels),
 }
 
+/// A count whose exact mean and variance are known on every model.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Tally {
+    Agreeing,
+    Zeros,
+}
+
+impl Tally {
+    pub const ALL: [Self; 2] = [Self::Agreeing, Self::Zeros];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Agreeing => "the number of agreeing edges",
+            Self::Zeros => "the number of free vertices with spin 0",
+        }
+    }
+
+    pub fn of(self, model: &Potts, spins: &[Spin]) -> usize {
+        match self {
+            Self::Agreeing => model.graph().agreeing(spins),
+            Self::Zeros => model.graph().free().iter().filter(|&&u| spins[u] == 0).count(),
+        }
+    }
+
+    fn on_tree(self, model: &Model) -> Result<Moments> {
+        let count = match self {
+            Self::Agreeing => Count::Agreeing.at(0),
+            Self::Zeros => Count::Spin0.at(0),
+        };
+        let (mean, variance) = (mean(model, None, &count)?, covariance(model, None, [&count; 2])?);
+        // Rounding may leave a variance of 0 on either side.
+        Ok(Moments { mean: mean.to_f64(), variance: variance.to_f64().abs() })
+    }
+
+    fn under(self, model: &Potts, law: &[f64]) -> Moments {
+        let values: Vec<_> = (0..law.len()).map(|index| self.of(model, &model.state(index)) as f64).collect();
+        let average = |of: &dyn Fn(f64) -> f64| law.iter().zip(&values).map(|(p, &x)| p * of(x)).sum();
+        let mean: f64 = average(&|x| x);
+        Moments { mean, variance: average(&|x| (x - mean).powi(2)) }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Moments {
+    pub mean: f64,
+    pub variance: f64,
+}
+
 pub(super) struct Subject {
     pub model: Model,
     pub potts: Potts,
     /// μ, if its states are few enough to be tallied, and else empty.
     pub law: Vec<f64>,
     draws: Draws,
+    moments: [Moments; 2],
 }
 
 impl Subject {
@@ -42,10 +92,12 @@ impl Subject {
         );
         let potts = model.potts()?;
         let tallied = potts.state_count().is_some_and(|states| states <= TALLIED);
-        let (law, draws) = match Levels::new(potts.graph()) {
+        let (law, draws, moments) = match Levels::new(potts.graph()) {
             Ok(levels) if !tallied => {
-                let sampler = GibbsSampler::new(Classes::new(&Model::from(&potts))?)?;
-                (Vec::new(), Draws::Tree(Box::new(sampler), levels))
+                let tree = Model::from(&potts);
+                let sampler = GibbsSampler::new(Classes::new(&tree)?)?;
+                let [agreeing, zeros] = Tally::ALL.map(|tally| tally.on_tree(&tree));
+                (Vec::new(), Draws::Tree(Box::new(sampler), levels), [agreeing?, zeros?])
             }
             _ => {
                 let law: Vec<_> = potts.law::<Wide>()?.into_iter().map(Wide::to_f64).collect();
@@ -54,10 +106,24 @@ impl Subject {
                     Some(*total)
                 });
                 let draws = Draws::Listed(totals.collect());
-                (if tallied { law } else { Vec::new() }, draws)
+                let moments = Tally::ALL.map(|tally| tally.under(&potts, &law));
+                (if tallied { law } else { Vec::new() }, draws, moments)
             }
         };
-        Ok(Self { model: model.clone(), potts, law, draws })
+        // A NaN anywhere in the law shows here, before any comparison can drop it.
+        let finite = moments.iter().all(|of| (of.mean + of.variance).is_finite());
+        ensure!(finite, Unsupported, "the law of the model ({model}) is past floating point");
+        Ok(Self { model: model.clone(), potts, law, draws, moments })
+    }
+
+    pub fn moments(&self, tally: Tally) -> Moments {
+        self.moments[tally as usize]
+    }
+
+    /// Whether an error of a half in β moves the law by over 0.05 in total variation. To first order that
+    /// distance is at most βσ/4, where σ is the standard deviation of the agreeing edges.
+    pub fn depends_on_beta(&self) -> bool {
+        self.potts.coupling().beta() * self.moments(Tally::Agreeing).variance.sqrt() / 4.0 > 0.05
     }
 
     /// Vertices and edges: the work of one sweep.
@@ -83,7 +149,9 @@ impl Subject {
     /// The kernel of `chain` on a small model.
     pub fn kernel(&self, chain: &Chain) -> Result<DMatrix<f64>> {
         let kernel = Kernel::<Wide>::of_chain(&self.model, chain)?;
-        Ok(DMatrix::from_fn(self.law.len(), self.law.len(), |x, y| kernel.entry(x, y).to_f64()))
+        let kernel = DMatrix::from_fn(self.law.len(), self.law.len(), |x, y| kernel.entry(x, y).to_f64());
+        ensure!(kernel.sum().is_finite(), Unsupported, "the kernel of {chain} is past floating point");
+        Ok(kernel)
     }
 
     /// The state numbered `index`, as a sampler would list it.

@@ -8,7 +8,7 @@ use super::subject::Subject;
 use crate::chain::Chain;
 use crate::model::Spin;
 use crate::random::{Source, Stream};
-use crate::stats::{Alpha, binomial, multinomial};
+use crate::stats::{Alpha, binomial, least, multinomial};
 
 /// How often runs of one length led from each state to each other.
 #[derive(Clone)]
@@ -53,9 +53,9 @@ impl<'a> Transitions<'a> {
         let (counts, states) = (&self.counts, self.counts.len());
         let pairs = (0..states).flat_map(|y| (0..y).map(move |x| (x, y)));
         let tails =
-            pairs.map(|(x, y)| (x, y, binomial::ln_tail(counts[x][y] + counts[y][x], 0.5, counts[x][y])));
-        match tails.min_by(|a, b| a.2.total_cmp(&b.2)) {
-            Some((x, y, ln_p)) if alpha.split(states * (states - 1) / 2).rejects(ln_p) => {
+            pairs.map(|(x, y)| ((x, y), binomial::ln_tail(counts[x][y] + counts[y][x], 0.5, counts[x][y])));
+        match least(tails) {
+            Some(((x, y), ln_p)) if alpha.split(states * (states - 1) / 2).rejects(ln_p) => {
                 let (from, to) = (self.subject.show(x), self.subject.show(y));
                 Err(self.fault(
                     Test::Reversibility,
@@ -74,7 +74,7 @@ impl<'a> Transitions<'a> {
         let row = |x: usize| kernel.row(x).iter().copied().collect::<Vec<_>>();
         let tails =
             self.counts.iter().enumerate().map(|(x, counts)| (x, multinomial::ln_tail(counts, &row(x))));
-        match tails.min_by(|a, b| a.1.total_cmp(&b.1)) {
+        match least(tails) {
             Some((x, ln_p)) if alpha.split(self.counts.len()).rejects(ln_p) => {
                 let (y, _) = multinomial::worst_cell(&self.counts[x], &row(x));
                 let (from, to, p) = (self.subject.show(x), self.subject.show(y), chance(kernel[(x, y)]));

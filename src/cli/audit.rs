@@ -26,7 +26,8 @@ const TIMEOUT: f64 = 60.0;
 ///   {"states": [[0, 0, 0], [1, 0, 0]]}
 ///
 /// A state's weight is exp(-beta) for each edge whose ends differ, so an Ising coupling is beta/2.
-/// The exit status is 0 on a pass, 1 on a finding, and 2 if the sampler crashes, hangs or breaks the protocol.
+/// The exit status is 0 on a pass, 1 on a finding or a run with too little power (`inconclusive`), and 2 if
+/// the sampler crashes, hangs or breaks the protocol.
 #[derive(Debug, clap::Args)]
 #[command(
     verbatim_doc_comment,
@@ -52,7 +53,7 @@ pub struct Args {
     /// Also require exactly this chain's kernel, such as sw or glauber
     #[arg(long)]
     chain: Option<Chain>,
-    /// The steps within which a start must be forgotten, on the small, warm models
+    /// The steps within which a start must be forgotten on the small, warm models; raise it for tiny steps
     #[arg(long, value_name = "K", default_value_t = Audit::default().mix_steps)]
     mix_steps: usize,
     /// The sampler steps to spend on the verdict [default: about 2.5 million]
@@ -110,12 +111,15 @@ pub fn run(args: &Args, context: &Context) -> Result<bool> {
     }
     let skipped = report.skipped.iter().map(|(test, why)| json!({"test": test.to_string(), "reason": why}));
     let json = json!({
-        "verdict": if report.passed() { "pass" } else { "fail" },
+        "verdict": report.verdict().to_string(),
+        "doubt": report.doubt,
         "findings": findings,
         "alpha": report.alpha,
         "steps": report.steps,
         "diagnosis_steps": report.diagnosis_steps,
         "models": report.models,
+        "models_moved": report.moved,
+        "models_arrived": report.arrived,
         "tests": report.tests.iter().map(ToString::to_string).collect::<Vec<_>>(),
         "skipped": skipped.collect::<Vec<_>>(),
         "beta_sensitivity": report.beta_sensitivity,

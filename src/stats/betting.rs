@@ -3,7 +3,7 @@
 //! Wealth that is multiplied by 1 + λD at each outcome D is then a martingale, and by Ville's inequality
 //! it ever reaches 1/α with a chance of at most α. So it may be read as often as one likes.
 
-use super::{Alpha, ln_mean_exp};
+use super::{Alpha, ln_mean_exp, minimum};
 
 /// The stakes are ±1, ±1/2, … down to this many halvings.
 const HALVINGS: usize = 14;
@@ -35,7 +35,7 @@ impl Wealth {
         self.sum += times * outcome;
         self.squares += times * outcome * outcome;
         for (pair, halvings) in self.pairs.iter_mut().zip(0..) {
-            let gain = 0.5f64.powi(halvings).min(LARGEST_LOSS / bound) * outcome;
+            let gain = minimum([0.5f64.powi(halvings), LARGEST_LOSS / bound]) * outcome;
             pair.ln_wealth[0] += times * gain.ln_1p();
             pair.ln_wealth[1] += times * (-gain).ln_1p();
             pair.moments[0] += times * gain * outcome;
@@ -45,12 +45,12 @@ impl Wealth {
 
     /// ln of the p-value, which is the inverse of the wealth.
     pub fn ln_tail(&self) -> f64 {
-        (-ln_mean_exp(self.pairs.map(|pair| pair.ln_wealth).as_flattened())).min(0.0)
+        minimum([0.0, -ln_mean_exp(self.pairs.map(|pair| pair.ln_wealth).as_flattened())])
     }
 
     /// The drift seen, Σ D / Σ D².
     pub fn drift(&self) -> f64 {
-        self.sum / self.squares.max(f64::MIN_POSITIVE)
+        if self.squares == 0.0 { 0.0 } else { self.sum / self.squares }
     }
 
     /// A [`drift`](Self::drift) that the best bettor alone would have exposed 99 times in 100, by the normal
@@ -60,7 +60,7 @@ impl Wealth {
         let drifts = self.pairs.iter().map(|&Pair { moments: [slope, variance], .. }| {
             (needed + variance / 2.0 + NORMAL_99 * variance.sqrt()) / slope
         });
-        drifts.fold(f64::INFINITY, f64::min)
+        minimum(drifts)
     }
 }
 

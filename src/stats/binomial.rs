@@ -24,6 +24,9 @@ pub(crate) fn ln_tail(n: usize, p: f64, k: usize) -> f64 {
 
 /// The chances come as logarithms, so that neither is recovered from the other.
 fn ln_at_least(n: usize, [ln_yes, ln_no]: [f64; 2], k: usize) -> f64 {
+    if ln_yes.is_nan() {
+        return f64::NAN;
+    }
     if k > n || (k > 0 && ln_yes == f64::NEG_INFINITY) {
         return f64::NEG_INFINITY;
     }

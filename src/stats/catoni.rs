@@ -9,6 +9,9 @@ const SHARPEST_AT: f64 = 20.0;
 ///
 /// With ψ(x) = ln(1 + x + x²/2), made odd, e^(±ψ(λ(X − mean))) has mean at most 1 + λ²·variance/2.
 pub(crate) fn ln_tail(samples: &[f64], mean: f64, variance: f64) -> f64 {
+    if mean.is_nan() || variance.is_nan() {
+        return f64::NAN;
+    }
     if variance <= 0.0 || samples.is_empty() {
         return if samples.iter().all(|&x| x == mean) { 0.0 } else { f64::NEG_INFINITY };
     }

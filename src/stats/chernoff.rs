@@ -18,6 +18,9 @@ pub(crate) fn ln_tail(
     variance: f64,
     ln_mgf: impl Fn(f64) -> f64,
 ) -> f64 {
+    if [total, mean, variance].iter().any(|value| value.is_nan()) {
+        return f64::NAN;
+    }
     let deviation = total / samples as f64 - mean;
     if samples == 0 || deviation == 0.0 {
         return 0.0;
@@ -31,7 +34,7 @@ pub(crate) fn ln_tail(
     for _ in 1..CALLS {
         lambda = (lambda * if heavy { 0.5 } else { 2.0 }).clamp(-STEEPEST, STEEPEST);
         match exponent(lambda) {
-            next if next < best => best = next,
+            next if next < best || next.is_nan() => best = next,
             _ => break,
         }
     }

@@ -4,19 +4,19 @@ use std::f64::consts::LN_2;
 
 use statrs::function::gamma::ln_gamma;
 
-use super::{binomial, ln_mean_exp};
+use super::{binomial, least, ln_mean_exp, minimum};
 
 /// The cell whose count is least likely, with ln of its own two-sided p-value.
 pub(crate) fn worst_cell(counts: &[usize], law: &[f64]) -> (usize, f64) {
     let n = counts.iter().sum();
     let tails = counts.iter().zip(law).map(|(&count, &p)| binomial::ln_tail(n, p, count));
-    tails.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((0, 0.0))
+    least(tails.enumerate()).unwrap_or((0, 0.0))
 }
 
 /// ln of a p-value that sees both one bad cell and a small error spread over many.
 pub(crate) fn ln_tail(counts: &[usize], law: &[f64]) -> f64 {
     let by_cell = worst_cell(counts, law).1 + (law.len() as f64).ln();
-    (LN_2 + by_cell.min(-ln_likelihood_ratio(counts, law))).min(0.0)
+    minimum([0.0, LN_2 + by_cell, LN_2 - ln_likelihood_ratio(counts, law)])
 }
 
 /// The likelihood of the counts under Dirichlet priors centred on `law`, from loose to tight, against

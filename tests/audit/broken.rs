@@ -194,15 +194,42 @@ fn the_first_draws_after_seeding_are_dependent() {
     caught(Stationarity, "first draws after seeding", poor_first_draws(false));
 }
 
-/// SW in which the request's seed and a run's number give the run's own seed.
-fn seeded_by(seed: impl Fn(u64, u64) -> u64) -> impl Auditee {
-    move |request: &Request| {
-        let mut states = request.starts.to_vec();
-        for (spins, run) in states.iter_mut().zip(0..) {
-            let mut rng = Seed::new(seed(request.seed.into(), run)).rng();
-            (0..request.steps).for_each(|_| sw(request.model, spins, &mut rng));
+/// Gibbs sweeps that take their first two proposals after seeding, as those of dwave-samplers 1.8.0 do.
+fn first_proposals_are_taken(request: &Request) -> swtree::Result<Vec<Vec<usize>>> {
+    let (model, mut rng, mut proposals) = (request.model, request.rng(), 0);
+    Ok(request.run(|spins| {
+        for &u in model.graph().free() {
+            proposals += 1;
+            match proposals {
+                ..=2 => spins[u] = other_spin(model, spins[u], &mut rng),
+                _ => gibbs_at(u, model, spins, &mut rng),
+            }
         }
-        Ok(states)
+    }))
+}
+
+#[test]
+fn the_first_proposals_after_seeding_are_always_taken() {
+    for (q, pinned) in [(&[][..], true), (&[2], true), (&[2], false), (&[3], true), (&[5], false)] {
+        let audit = Audit { q: q.to_vec(), pinned, ..Audit::default() };
+        caught_in(audit, Stationarity, "first draws after seeding", first_proposals_are_taken);
+    }
+    let small = Audit { q: vec![2], budget: Some(100_000), ..Audit::default() };
+    caught_in(small, Stationarity, "first draws after seeding", first_proposals_are_taken);
+}
+
+#[test]
+fn streams_are_shared_only_on_one_kind_of_model() {
+    let kinds: [fn(&swtree::Graph) -> bool; 3] = [
+        |graph| graph.vertices() < 10 && graph.pinned().count() > 0,
+        |graph| graph.vertices() < 10 && graph.pinned().count() == 0,
+        |graph| graph.vertices() > 100,
+    ];
+    for is_hit in kinds {
+        let sampler = |request: &Request| {
+            seeded_by(|seed, run| seed + if is_hit(request.model.graph()) { 0 } else { run }).answer(request)
+        };
+        caught_in(Audit { q: vec![2], ..Audit::default() }, Independence, "share random numbers", sampler);
     }
 }
 

@@ -38,12 +38,23 @@ fn a_finding_exits_with_1_and_its_replay_command_gives_it_again() {
 }
 
 #[test]
-fn a_pass_exits_with_0_and_says_what_it_could_not_test() {
+fn only_a_pass_exits_with_0() {
     let folder = tempfile::tempdir().unwrap();
-    let output = audit(folder.path(), &["--json", "--budget", "1000"], IDLE).output().unwrap();
-    let report = json(&output);
-    assert!(output.status.success() && report["verdict"] == "pass" && report["beta_sensitivity"].is_null());
-    assert!(report["skipped"][0]["test"] == "forgetting" && report["findings"] == Value::Array(vec![]));
+    let frozen = "q = 2\nbeta = 700\n[tree]\narity = 2\nheight = 0\nboundary = [0, 1]";
+    std::fs::write(folder.path().join("frozen.toml"), frozen).unwrap();
+    let right = concat!("exec python3 '", env!("CARGO_MANIFEST_DIR"), "/examples/python/sampler.py'");
+    for (options, script, status, verdict) in [
+        (&["--json", "--budget", "40000"][..], right, 0, "pass"),
+        (&["--json", "--budget", "1000"], IDLE, 1, "fail"),
+        (&["--json", "--budget", "1000", "--model", "frozen.toml"], right, 1, "inconclusive"),
+    ] {
+        let output = audit(folder.path(), options, script).output().unwrap();
+        let report = json(&output);
+        assert!(output.status.code() == Some(status) && report["verdict"] == verdict, "{report}");
+        assert_eq!(report["findings"][0].is_object(), verdict == "fail");
+        assert_eq!(report["doubt"].is_string(), verdict == "inconclusive");
+        assert_eq!(report["skipped"][0]["test"], "forgetting");
+    }
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod broken;
 #[cfg(all(unix, feature = "cli"))]
 mod cli;
 mod exact;
+mod forgetting;
 mod options;
 mod own;
 #[cfg(unix)]

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use swtree::audit::{Audit, Auditee, Request, Test, from_fn};
+use swtree::audit::{Audit, Auditee, Request, from_fn};
 use swtree::{Boundary, Chain, Coupling, Error, Graph, Model};
 
 use crate::samplers::{model, sw, sw_with};
@@ -33,11 +33,10 @@ fn a_seed_fixes_the_report() {
 
 #[test]
 fn a_test_that_cannot_run_is_named() {
-    let report = Audit { budget: Some(1000), ..small() }.run(from_fn(sw)).unwrap();
-    assert!(report.passed() && !report.tests.contains(&Test::Forgetting));
-    assert!(report.to_string().contains("forgetting: it needs a budget of 51328"), "{report}");
-    let report = Audit { budget: Some(51_328), ..small() }.run(from_fn(|_, _, _| {})).unwrap();
-    assert_eq!(report.finding.unwrap().test, Test::Forgetting);
+    let report = Audit { budget: Some(40_000), ..small() }.run(from_fn(sw)).unwrap();
+    assert!(report.passed() && report.steps <= 40_000, "{report}");
+    assert!(report.to_string().contains("of the whole law, as it needs a budget of 51328"), "{report}");
+    assert!(Audit { budget: Some(51_328), ..small() }.run(from_fn(sw)).unwrap().skipped.is_empty());
 }
 
 #[test]
@@ -54,10 +53,8 @@ fn extreme_models_are_audited() {
         model(3, 1.0, &[[0, 0], [0, 1], [0, 1], [2, 3]], &[(2, 0), (3, 1)]),
     ];
     for model in models {
-        Audit { models: vec![model], budget: Some(10_000), ..small() }
-            .run(from_fn(sw))
-            .unwrap()
-            .assert_passed();
+        let report = Audit { models: vec![model], ..small() }.run(from_fn(sw)).unwrap();
+        assert!(report.finding.is_none() && report.steps > 50_000, "{report}");
     }
 }
 
@@ -107,5 +104,5 @@ fn seeds_do_not_repeat_while_a_finding_is_shrunk_and_its_steps_are_counted_apart
 fn a_model_on_which_sw_itself_is_slow_is_not_warm() {
     let models = vec![model(2, 9.0, &[[0, 1], [0, 2]], &[(1, 0), (2, 1)])];
     let report = Audit { models, ..small() }.run(from_fn(sw)).unwrap();
-    assert!(report.passed() && report.skipped[0].1.contains("small and warm"), "{report}");
+    assert!(report.finding.is_none() && report.skipped[0].1.contains("small and warm"), "{report}");
 }

@@ -59,6 +59,21 @@ fn a_request_is_one_line_with_the_documented_fields() {
 }
 
 #[test]
+fn spins_may_be_floats_or_booleans_and_blank_lines_are_skipped() {
+    let potts = model(3, 0.9, &[[0, 1], [1, 2]], &[]).potts().unwrap();
+    let request = Request { model: &potts, steps: 1, seed: 7, starts: &[vec![0; 3], vec![0; 3]] };
+    let answer = r#"{"states": [[1.0, -0.0, 2.000e+00], [true, false, 2]]}"#;
+    let mut sampler =
+        spawn(&format!(r"while read -r line; do printf '\n \t\r\n%s\n\n' '{answer}'; done"), 60.0);
+    (0..3).for_each(|_| assert_eq!(sampler.answer(&request), Ok(vec![vec![1, 0, 2]; 2])));
+    assert_misbehaves("yes ''", 60.0, &["bytes of blank lines"]);
+    assert_misbehaves("echo; echo", 60.0, &["without an answer"]);
+    for spin in ["null", "\"1\"", "1e300", "1.0000001"] {
+        assert_misbehaves(&format!(r#"echo '{{"states": [[0, {spin}]]}}'"#), 60.0, &["expected a spin"]);
+    }
+}
+
+#[test]
 fn a_wrong_sampler_that_keeps_the_protocol_gets_a_finding() {
     let chatty = format!("yes log | head -n 100000 >&2; {IDLE}");
     assert_eq!(audit(&chatty, 60.0).unwrap().finding.unwrap().test, Test::Forgetting);

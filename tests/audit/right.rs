@@ -2,8 +2,8 @@
 
 use rand::RngExt;
 use rayon::prelude::*;
-use swtree::audit::{Audit, Request, Test, from_fn};
-use swtree::{Chain, Seed};
+use swtree::Chain;
+use swtree::audit::{Audit, Auditee, Request, Test, from_fn};
 
 use crate::samplers::*;
 
@@ -41,15 +41,19 @@ fn samplers_that_are_not_sw_or_not_reversible_pass() {
 
 #[test]
 fn seeding_each_run_with_the_seed_plus_its_number_is_no_fault() {
-    let sampler = |request: &Request| {
-        let mut states = request.starts.to_vec();
-        for (spins, seed) in states.iter_mut().zip(u64::from(request.seed)..) {
-            let mut rng = Seed::new(seed).rng();
-            (0..request.steps).for_each(|_| sw(request.model, spins, &mut rng));
-        }
-        Ok(states)
-    };
-    quick().run(sampler).unwrap().assert_passed();
+    // At the second seed, ranges drawn without regard to each other once made such a sampler fail.
+    for seed in [0, 242_847] {
+        let mut ranges = Vec::new();
+        let sampler = |request: &Request| {
+            ranges.push((u64::from(request.seed), u64::from(request.seed) + request.starts.len() as u64));
+            seeded_by(|seed, run| seed + run).answer(request)
+        };
+        Audit { seed, ..Audit::default() }.run(sampler).unwrap().assert_passed();
+        ranges.sort_unstable();
+        assert!(
+            ranges.windows(2).all(|pair| pair[0].1 <= pair[1].0) && ranges[ranges.len() - 1].1 <= 1 << 32
+        );
+    }
 }
 
 #[test]
@@ -66,6 +70,30 @@ fn a_slow_sampler_passes_once_it_is_given_more_steps() {
     Audit { mix_steps: 10_000, ..audit }.run(lazy()).unwrap().assert_passed();
 }
 
+#[test]
+fn samplers_that_barely_forget_the_small_models_in_time_pass_on_the_large_ones_too() {
+    let lazy = |step: fn(&_, &mut _, &mut _), wait| {
+        from_fn(move |model, spins, rng| {
+            if rng.random_range(0..wait) == 0 {
+                step(model, spins, rng);
+            }
+        })
+    };
+    for sampler in [lazy(sw, 25), lazy(random_gibbs, 3), lazy(wolff, 4)] {
+        Audit::default().run(sampler).unwrap().assert_passed();
+    }
+}
+
+#[test]
+#[ignore = "prints figures for the manual"]
+fn each_kind_of_step_rules_out_a_few_percent() {
+    for step in [gibbs_sweep, sw, wolff, random_gibbs] {
+        let report = Audit::default().run(from_fn(step)).unwrap();
+        println!("{report}");
+        assert!(report.passed() && report.beta_sensitivity.unwrap() < 0.03);
+    }
+}
+
 /// The seeds at which a right sampler fails: one of four in turn, with every test that it should pass.
 fn false_alarms(seeds: std::ops::Range<u64>, base: &Audit) -> Vec<u64> {
     let fails = |&seed: &u64| {
@@ -76,7 +104,7 @@ fn false_alarms(seeds: std::ops::Range<u64>, base: &Audit) -> Vec<u64> {
             2 => audit(Some(Chain::GLAUBER), true).run(from_fn(random_gibbs)),
             _ => audit(None, false).run(from_fn(gibbs_sweep)),
         };
-        !report.unwrap().passed()
+        report.unwrap().finding.is_some()
     };
     seeds.into_par_iter().filter(fails).collect()
 }
@@ -104,7 +132,7 @@ fn the_error_that_a_pass_names_is_caught_as_often_as_it_says() {
     let error = quick().run(from_fn(sw)).unwrap().beta_sensitivity.unwrap();
     let missed = |&seed: &u64| {
         let factor = if seed % 2 == 0 { 1.0 + error } else { 1.0 - error };
-        Audit { seed, ..quick() }.run(sw_with(|beta| factor * beta)).unwrap().passed()
+        Audit { seed, ..quick() }.run(sw_with(|beta| factor * beta)).unwrap().finding.is_none()
     };
     let misses = (0..300).into_par_iter().filter(missed).count();
     println!("{misses} misses of an error of {error}");

@@ -1,13 +1,19 @@
 //! Plain samplers, written apart from the crate's own, in parts that a test can break.
 
 use rand::{Rng, RngExt};
-use swtree::audit::{self, Auditee};
-use swtree::{Coupling, Graph, Model, Potts, Spin};
+use swtree::audit::{self, Auditee, Request};
+use swtree::{Coupling, Graph, Model, Potts, Seed, Spin};
 
 pub fn model(q: usize, beta: f64, edges: &[[usize; 2]], pinned: &[(usize, Spin)]) -> Model {
     let vertices = edges.as_flattened().iter().max().unwrap() + 1;
     let graph = Graph::new(vertices, edges.to_vec(), pinned).unwrap();
     Model::new(q, Coupling::from_beta(beta).unwrap(), graph).unwrap()
+}
+
+pub fn torus(side: usize, beta: f64) -> Model {
+    let edges =
+        (0..side * side).flat_map(|u| [[u, u - u % side + (u + 1) % side], [u, (u + side) % (side * side)]]);
+    model(2, beta, &edges.collect::<Vec<_>>(), &[])
 }
 
 pub fn p_of(beta: f64) -> f64 {
@@ -62,6 +68,18 @@ pub fn sw(model: &Potts, spins: &mut [Spin], rng: &mut impl Rng) {
 /// SW at the β that `slip` makes of the right one.
 pub fn sw_with(slip: impl Fn(f64) -> f64) -> impl Auditee {
     audit::from_fn(move |model, spins, rng| sw_at(slip(model.coupling().beta()), model, spins, rng))
+}
+
+/// SW in which the request's seed and a run's number give the run's own seed.
+pub fn seeded_by(seed: impl Fn(u64, u64) -> u64) -> impl Auditee {
+    move |request: &Request| {
+        let mut states = request.starts.to_vec();
+        for (spins, run) in states.iter_mut().zip(0..) {
+            let mut rng = Seed::new(seed(request.seed.into(), run)).rng();
+            (0..request.steps).for_each(|_| sw(request.model, spins, &mut rng));
+        }
+        Ok(states)
+    }
 }
 
 pub fn any_free(model: &Potts, rng: &mut impl Rng) -> usize {

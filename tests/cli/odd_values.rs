@@ -19,8 +19,10 @@ const LINES: [&str; 14] = [
     "thresholds -d 2 -q 3",
     "embed --watch=5 --complete 4 -q 3 --beta 0.7 -d 2 --stem 2",
     "check tiling --cases 2 --seed 1",
-    "audit -q 2 --mix-steps 3 --budget 1000 --alpha 0.5 --timeout 1 --chain sw -- no-such-program",
+    AUDIT,
 ];
+
+const AUDIT: &str = "audit -q 2 --mix-steps 30 --budget 3000 --alpha 0.001 --timeout 60 --chain sw -- python3 examples/python/sampler.py";
 
 const ODD: [&str; 30] = [
     "0",
@@ -56,7 +58,14 @@ const ODD: [&str; 30] = [
 ];
 
 #[test]
+fn the_audits_line_reaches_a_working_sampler() {
+    assert!(crate::text(AUDIT).starts_with("pass after"));
+}
+
+#[test]
 fn no_command_panics_or_prints_nan() {
+    let folder = tempfile::tempdir().unwrap();
+    let out = format!("--out={}", folder.path().display());
     let edits =
         prop::collection::vec((any::<prop::sample::Index>(), prop::sample::select(ODD.to_vec())), 1..3);
     let line =
@@ -66,13 +75,15 @@ fn no_command_panics_or_prints_nan() {
             let values: Vec<_> = (1..words.len()).filter(|&i| is_flag(words[i - 1])).collect();
             edits.iter().for_each(|(at, odd)| words[*at.get(&values)] = odd);
             words.splice(1..1, json.then_some("--json"));
+            words.splice(1..1, (line == AUDIT).then_some(out.as_str()));
             words.join(" ")
         });
     let is_sound = |line: &String| {
         let output = run(line);
         let [printed, cause] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
         Ok(match output.status.code() {
-            Some(0) => {
+            // Odd options may leave an audit inconclusive, or ask for a chain that the sampler is not.
+            Some(status @ 0..=1) if status == 0 || line.starts_with("audit") => {
                 !printed.contains("NaN")
                     && !printed.split(|c: char| !c.is_alphabetic()).any(|word| word == "inf")
             }

@@ -1,0 +1,231 @@
+//! Forgetting on a model of any size: from far-apart starts, counts must approach their exact means.
+//!
+//! How soon depends on the model, so the [plain chains](pace) set the pace. A goal that a run meets is
+//! settled, and a right sampler meets most in a few short runs. Only the rest go to trial, on fresh runs.
+
+use rand::seq::SliceRandom;
+
+use super::client::{Client, Fault, Tested, count};
+use super::subject::{Subject, Tally, show};
+use super::{Test, pace};
+use crate::model::{Potts, Spin};
+use crate::random::{Source, Stream};
+use crate::stats::{Alpha, binomial};
+
+/// The steps of a plain chain that K steps of the sampler must match.
+const PLAIN_STEPS: usize = 20;
+/// Both are multiplied by each of these in turn, for goals that take longer.
+const PATIENCE: [usize; 3] = [1, 8, 64];
+/// If each plain chain meets a goal with the first chance, the sampler must with the second.
+const CHANCES: (f64, f64) = (0.2, 0.125);
+/// The part of the way to its mean that a count must go for the far goal.
+const FAR: f64 = 0.75;
+
+/// What a sampler was seen to do on a model.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Progress {
+    /// No count left its start.
+    #[default]
+    Stuck,
+    /// Some count moved toward its mean.
+    Moved,
+    /// Each count, from each start, went most of the way.
+    Arrived,
+}
+
+/// That a run changes a count by some amount in the direction of its mean.
+#[derive(Clone, Copy, PartialEq)]
+struct Goal {
+    /// The number of the start.
+    start: usize,
+    tally: Tally,
+    from: usize,
+    /// The least change, with its sign.
+    change: isize,
+}
+
+impl Goal {
+    fn is_met(&self, model: &Potts, end: &[Spin]) -> bool {
+        let change = self.tally.of(model, end).cast_signed() - self.from.cast_signed();
+        change * self.change.signum() >= self.change.abs()
+    }
+}
+
+pub(super) struct Approach<'a> {
+    subject: &'a Subject,
+    starts: Vec<Vec<Spin>>,
+    /// The goals that no run has met.
+    open: Vec<Goal>,
+    moved: bool,
+    mix_steps: usize,
+    /// The rate of each trial, and of each reading of the plain chains.
+    alpha: Alpha,
+}
+
+impl<'a> Approach<'a> {
+    pub fn new(subject: &'a Subject, mix_steps: usize, alpha: Alpha, source: &mut Stream) -> Self {
+        let model = &subject.potts;
+        let mut last = model.state(0);
+        model.graph().free().iter().for_each(|&u| last[u] = model.q() - 1);
+        let mut starts = vec![clashing(model, source)];
+        starts
+            .extend([model.state(0), last].into_iter().filter(|mono| *mono != starts[0]).collect::<Vec<_>>());
+        let mut open = Vec::new();
+        for (start, spins) in starts.iter().enumerate() {
+            for tally in Tally::ALL {
+                let from = tally.of(model, spins);
+                let distance = subject.moments(tally).mean - from as f64;
+                // A count that starts at its mean has nowhere to go.
+                let mut changes = vec![distance.signum() as isize; usize::from(distance.abs() >= 0.25)];
+                changes.extend(Some((FAR * distance) as isize).filter(|far| far.abs() > 1));
+                open.extend(changes.into_iter().map(|change| Goal { start, tally, from, change }));
+            }
+        }
+        let alpha = alpha.split(open.len() * (PATIENCE.len() + 1));
+        Self { subject, starts, open, moved: false, mix_steps, alpha }
+    }
+
+    pub fn progress(&self) -> Progress {
+        match (self.moved, self.open.is_empty()) {
+            (false, _) => Progress::Stuck,
+            (true, false) => Progress::Moved,
+            (true, true) => Progress::Arrived,
+        }
+    }
+
+    /// Whether `steps` more leave the client within `limit`. A sampler that has not moved at all is pursued
+    /// past it, since no budget may excuse that.
+    fn affords(&self, client: &Client, steps: usize, limit: usize) -> bool {
+        !self.moved || client.steps.saturating_add(steps) <= limit
+    }
+
+    /// Settles what it can with single runs that double in length.
+    pub fn screen(&mut self, client: &mut Client, limit: usize) -> Tested {
+        for steps in (0..=self.mix_steps.ilog2()).map(|doublings| 1 << doublings) {
+            for start in 0..self.starts.len() {
+                if self.open.iter().any(|goal| goal.start == start) && self.affords(client, steps, limit) {
+                    self.run(client, start, 1, steps)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Tries each open goal that the plain chains meet.
+    pub fn test(&mut self, client: &mut Client, limit: usize) -> Tested {
+        let runs = (self.nats() / -(-CHANCES.1).ln_1p()).ceil() as usize;
+        for patience in PATIENCE {
+            let steps = patience * self.mix_steps;
+            for goal in self.open.clone() {
+                if self.open.contains(&goal)
+                    && self.affords(client, runs * steps, limit)
+                    && self.is_fair(&goal, patience * PLAIN_STEPS, client.source())
+                    && self.misses(client, &goal, (runs, steps), limit)?
+                {
+                    return Err(self.fault(&goal, runs, patience).into());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// −ln of the rate. One too small for a double counts as the least that is not.
+    fn nats(&self) -> f64 {
+        -(self.alpha.value() + f64::from_bits(1)).ln()
+    }
+
+    fn run(&mut self, client: &mut Client, start: usize, runs: usize, steps: usize) -> Tested {
+        let (model, before, open) = (&self.subject.potts, self.open.len(), &mut self.open);
+        let settle = |_: &[_], ends: &[Vec<Spin>]| {
+            open.retain(|goal| goal.start != start || !ends.iter().any(|end| goal.is_met(model, end)));
+        };
+        client.run(self.subject, (runs, steps), |_| self.starts[start].clone(), settle)?;
+        self.moved |= self.open.len() < before;
+        Ok(())
+    }
+
+    /// Whether each plain chain is shown to meet `goal` in `steps` steps with more than its chance.
+    fn is_fair(&self, goal: &Goal, steps: usize, source: &mut Stream) -> bool {
+        let (model, runs) = (&self.subject.potts, (12.0 * self.nats()) as usize + 16);
+        pace::CHAINS.iter().all(|step| {
+            let mut hits = 0;
+            for run in 1..=runs {
+                let mut spins = self.starts[goal.start].clone();
+                (0..steps).for_each(|_| step(model, &mut spins, source));
+                hits += usize::from(goal.is_met(model, &spins));
+                // Giving up can only excuse. Further hits would not undo a proof, so it may end early too.
+                if run >= 16 + 5 * hits {
+                    return false;
+                } else if binomial::ln_upper_tail(runs, CHANCES.0, hits) <= -self.nats() {
+                    return true;
+                }
+            }
+            false
+        })
+    }
+
+    /// Whether none of `runs` runs meets `goal`. They come in growing batches, as one hit ends the trial.
+    fn misses(
+        &mut self,
+        client: &mut Client,
+        goal: &Goal,
+        (runs, steps): (usize, usize),
+        limit: usize,
+    ) -> Tested<bool> {
+        let mut done = 0;
+        while done < runs {
+            let batch = done.clamp(1, runs - done);
+            if !self.affords(client, (runs - done) * steps, limit) {
+                return Ok(false);
+            }
+            self.run(client, goal.start, batch, steps)?;
+            if !self.open.contains(goal) {
+                return Ok(false);
+            }
+            done += batch;
+        }
+        Ok(true)
+    }
+
+    fn fault(&self, goal: &Goal, runs: usize, patience: usize) -> Fault {
+        let (steps, mean) = (patience * self.mix_steps, self.subject.moments(goal.tally).mean);
+        let (way, bound) = if goal.change > 0 { ("rises", "more") } else { ("falls", "less") };
+        let expected = format!(
+            "{} from {}, {} often {way} from {} to {} or {bound}, toward its mean of {mean:.2}",
+            count(steps),
+            show(&self.starts[goal.start]),
+            goal.tally.name(),
+            goal.from,
+            goal.from.cast_signed() + goal.change,
+        );
+        let seen = format!(
+            "it did in none of {runs} runs, though it does in {} steps of Metropolis at one site or of Wolff, \
+             so the chain is reducible, periodic, or slower than {} steps",
+            patience * PLAIN_STEPS,
+            self.mix_steps
+        );
+        let hint = match self.moved {
+            false => "no count ever left its start: are the starts returned untouched?",
+            true => {
+                "the count is conserved, some vertices are never updated, or `steps` is not honoured; \
+                     if the chain is only slow, raise --mix-steps"
+            }
+        };
+        Fault::new(Test::Forgetting, self.subject, steps, expected, seen).hinting(Some(hint))
+    }
+}
+
+/// A state with few agreeing edges, which even a cold chain leaves. In a random order, each vertex takes the
+/// spin that is rarest around it among the first few from a random one on.
+fn clashing(model: &Potts, source: &mut Stream) -> Vec<Spin> {
+    let (graph, q) = (model.graph(), model.q());
+    let mut spins: Vec<_> = (0..graph.vertices()).map(|u| graph.pin(u)).collect();
+    let mut order = graph.free().to_vec();
+    order.shuffle(&mut source.0);
+    for u in order {
+        let first = source.uniform(q);
+        let around = |spin: &Spin| graph.neighbours(u).filter(|&v| spins[v] == Some(*spin)).count();
+        spins[u] = (first..first + q.min(8)).map(|spin| spin % q).min_by_key(around);
+    }
+    spins.into_iter().flatten().collect()
+}
