@@ -1,4 +1,4 @@
-//! Every claim as a test of its own. `SWTREE_CASES` and `SWTREE_SEED` scale and vary them.
+//! Every claim as a test of its own. `SWTREE_CASES`, `SWTREE_SEED` and `SWTREE_DEEP` scale and vary them.
 
 use std::collections::HashMap;
 use std::sync::{LazyLock, OnceLock};
@@ -29,7 +29,7 @@ fn assert_as_expected(name: &str) {
         panic!(
             "{} {}; controls missed: {:?}\n{}\nreplay: {}",
             report.claim.id,
-            report.verdict,
+            report.verdict_in_full(),
             report.controls_missed,
             witness.map_or(String::new(), |witness| format!("{}\non {}", witness.reason, witness.case)),
             report.replay(&effort, file.as_deref()),
@@ -65,6 +65,16 @@ fn every_claim_has_a_control_and_rests_on_claims_that_exist() {
         assert!(claim.controls().count() > 0, "{}", claim.id);
         assert!(claim.rests_on.iter().all(|id| claims::find(id).is_ok()), "{}", claim.id);
     }
+}
+
+#[test]
+fn the_summary_has_each_theorem_in_order_and_says_that_p_depends_on_n() {
+    let findings = claims::summary(&reports());
+    let theorems: Vec<_> =
+        findings.iter().map_while(|finding| finding.result.strip_prefix("Theorem ")).collect();
+    assert_eq!(theorems, ["1", "2", "3", "4", "6", "10", "38"]);
+    assert!(findings.iter().all(|finding| !finding.not_shown.is_empty()));
+    assert!(findings[4].shown[0].contains("p depends on N"));
 }
 
 #[test]

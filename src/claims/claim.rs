@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::outcome::Outcome;
 use crate::Result;
-use crate::model::Case;
+use crate::model::{Case, Model};
 use crate::random::Seed;
 use crate::stats::Alpha;
 
@@ -19,7 +19,7 @@ pub enum Verdict {
     Holds,
     /// Some case failed.
     Refuted,
-    /// Neither: too few cases were decided, or a control got through.
+    /// Neither: a listed case or too many drawn ones went undecided, or a control got through.
     Undecided,
 }
 
@@ -44,19 +44,26 @@ pub struct Claim {
     pub statement: &'static str,
     /// The ids of the claims that its proof uses.
     pub rests_on: &'static [&'static str],
+    /// What holding shows of that result, as a clause for the summary. Empty for a step of a proof.
+    pub shows: &'static str,
     /// What checking it does not show, beyond the limit of every finite test.
     pub not_shown: &'static str,
     /// The verdict that a right program gives.
     pub expected: Verdict,
-    /// Cases that are always tried, the smallest first.
+    /// Cases that are always tried, the smallest first. Each must be decided.
     pub(super) listed: fn() -> Result<Vec<Case>>,
+    /// More of them, too slow for any but a deep run.
+    pub(super) deep: fn() -> Result<Vec<Case>>,
     /// Cases drawn at random.
     pub(super) drawn: Option<fn() -> BoxedStrategy<Case>>,
     pub(super) check: fn(&Case, Chance) -> Result<Outcome>,
+    /// The model whose size and parameters a case stands for, if it has any.
+    pub(super) subject: fn(&Case) -> Option<Model>,
     pub(super) controls: &'static [Control],
 }
 
-/// A near miss that the claim's own checking code must refute: what it is, and how to run it.
+/// A wrong chain, a model outside the hypothesis or a near miss, which the claim's own checking code must
+/// refute: what it is, and how to run it.
 pub(super) type Control = (&'static str, fn(Chance) -> Result<Outcome>);
 
 /// One case's randomness, and its share of the run's false alarms.
@@ -73,11 +80,14 @@ impl Claim {
         result: "",
         statement: "",
         rests_on: &[],
+        shows: "",
         not_shown: "",
         expected: Verdict::Holds,
         listed: || Ok(Vec::new()),
+        deep: || Ok(Vec::new()),
         drawn: None,
         check: |_, _| Ok(Outcome::Vacuous),
+        subject: |case| Some(case.model.clone()),
         controls: &[],
     };
 

@@ -19,19 +19,25 @@ mod comparisons;
 mod degenerate;
 mod entropy;
 mod foundations;
+mod ladder;
 mod mixing;
 mod outcome;
 mod prelude;
 mod report;
 mod run;
 mod samplers;
+mod scope;
 mod slow;
+mod summary;
 mod table;
 mod theorem1;
 
 pub use claim::{Claim, Verdict};
+#[cfg(feature = "cli")]
+pub(crate) use ladder::LEVELS_OFF;
 pub use report::{Report, Witness};
 pub use run::Effort;
+pub use summary::{Finding, summary};
 pub use table::table;
 
 use crate::error::excerpt;

@@ -15,6 +15,8 @@ pub(super) enum Outcome {
         evidence: Evidence,
         margin: f64,
     },
+    /// It held where the theorem is not put to the test: see [`aside`](Self::aside).
+    Agrees(Evidence),
     Refuted {
         evidence: Evidence,
         reason: String,
@@ -90,6 +92,12 @@ impl Outcome {
         Ok(if is_tie && proof()? { Self::Holds { evidence: Evidence::Exact, margin: 0.0 } } else { self })
     }
 
+    /// For a formula, or a tiny tree under a claim about all heights. It counts as decided and can refute,
+    /// but gives the claim no size and no margin.
+    pub fn aside(self) -> Self {
+        if let Self::Holds { evidence, .. } = self { Self::Agrees(evidence) } else { self }
+    }
+
     /// Keeps only a refutation: a cross-check that adds nothing to the evidence when it agrees.
     pub fn unless_refuted(self) -> Self {
         if matches!(self, Self::Refuted { .. } | Self::Undefined(_)) { self } else { Self::Vacuous }
@@ -114,6 +122,11 @@ impl Outcome {
             (Self::Holds { evidence: a, margin: x }, Self::Holds { evidence: b, margin: y }) => {
                 Self::Holds { evidence: a.min(b), margin: x.min(y) }
             }
+            (Self::Holds { evidence, margin }, Self::Agrees(other))
+            | (Self::Agrees(other), Self::Holds { evidence, margin }) => {
+                Self::Holds { evidence: evidence.min(other), margin }
+            }
+            (Self::Agrees(a), Self::Agrees(b)) => Self::Agrees(a.min(b)),
             (refuted @ Self::Refuted { .. }, _) | (_, refuted @ Self::Refuted { .. }) => refuted,
             (undefined @ Self::Undefined(_), _) | (_, undefined @ Self::Undefined(_)) => undefined,
             (undecided @ Self::Undecided(_), _) | (_, undecided @ Self::Undecided(_)) => undecided,
@@ -122,7 +135,7 @@ impl Outcome {
     }
 }
 
-fn is_defined(enclosure: Interval) -> bool {
+pub(super) fn is_defined(enclosure: Interval) -> bool {
     enclosure.lower() <= enclosure.upper()
 }
 
@@ -158,7 +171,7 @@ pub(super) fn every<T>(
 }
 
 /// A control for an inequality: `check` with its small side multiplied by one part in a million more than
-/// the case's own margin allows.
+/// the case's own margin allows. It tests the comparison only, so it is never a claim's one control.
 pub(super) fn just_past(check: impl Fn(f64) -> Result<Outcome>) -> Result<Outcome> {
     match check(1.0)? {
         Outcome::Holds { margin, .. } => check((1.0 + 1e-6) / (1.0 - margin)),

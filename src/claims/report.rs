@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::outcome::Outcome;
+use super::scope::Scope;
 use super::{Claim, Effort, Verdict};
 use crate::Evidence;
 use crate::model::Case;
@@ -36,9 +37,12 @@ pub struct Report {
     pub vacuous: usize,
     /// Cases that could be neither proved nor refuted.
     pub undecided: usize,
-    /// The most free vertices of a decided case.
+    /// The decided cases that put the claim's result to the test. The others checked a formula or a tiny tree,
+    /// and count towards neither `largest` nor `tightest`.
+    pub tested: usize,
+    /// The most free vertices of a tested case; 0 if none has a size.
     pub largest: Natural,
-    /// The case that came closest to failing, with the share by which the statement could be tightened there.
+    /// The tested case that came closest to failing, with the share by which the statement could be tightened there.
     /// It is infinite for an identity.
     pub tightest: Option<(Case, f64)>,
     /// A smallest case that fails.
@@ -47,6 +51,7 @@ pub struct Report {
     pub unsettled: Option<Witness>,
     /// The controls that were not refuted.
     pub controls_missed: Vec<&'static str>,
+    pub(super) scope: Scope,
     /// Whether a case went undecided that no other can stand in for.
     pub(super) is_incomplete: bool,
 }
@@ -61,11 +66,13 @@ impl Report {
             refuted: 0,
             vacuous: 0,
             undecided: 0,
+            tested: 0,
             largest: Natural::ZERO,
             tightest: None,
             counterexample: None,
             unsettled: None,
             controls_missed: Vec::new(),
+            scope: Scope::default(),
             is_incomplete: false,
         }
     }
@@ -73,13 +80,18 @@ impl Report {
     pub(super) fn record(&mut self, case: Case, outcome: Outcome) {
         if let Outcome::Holds { evidence, .. } | Outcome::Refuted { evidence, .. } = outcome {
             *self.by_evidence.entry(evidence).or_default() += 1;
-            self.largest = case.model.free_vertices().max(self.largest.clone());
+            self.tested += 1;
+            if let Some(model) = (self.claim.subject)(&case) {
+                self.largest = model.free_vertices().max(self.largest.clone());
+                self.scope.add(&model);
+            }
         }
         match outcome {
             Outcome::Holds { margin, .. } if self.tightest.as_ref().is_none_or(|known| margin < known.1) => {
                 self.tightest = Some((case, margin));
             }
             Outcome::Holds { .. } => {}
+            Outcome::Agrees(evidence) => *self.by_evidence.entry(evidence).or_default() += 1,
             Outcome::Refuted { reason, .. } => {
                 self.refuted += 1;
                 self.counterexample.get_or_insert(Witness { case, reason });
@@ -94,6 +106,21 @@ impl Report {
                 self.unsettled = Some(Witness { case, reason });
             }
             Outcome::Vacuous => self.vacuous += 1,
+        }
+    }
+
+    /// Records a case that was chosen for what it tests, so that no drawn case can stand in for it.
+    pub(super) fn record_listed(&mut self, case: Case, outcome: Outcome) {
+        self.is_incomplete |= matches!(outcome, Outcome::Undecided(_) | Outcome::Vacuous);
+        let vacuous = || Outcome::Undecided("this listed case is vacuous".into());
+        self.record(case, if outcome == Outcome::Vacuous { vacuous() } else { outcome });
+    }
+
+    /// The verdict, with the count of undecided cases if there are any.
+    pub fn verdict_in_full(&self) -> String {
+        match self.undecided {
+            0 => self.verdict.to_string(),
+            count => format!("{} ({count} of {} undecided)", self.verdict, self.decided() + count),
         }
     }
 
@@ -135,12 +162,16 @@ impl Report {
             }
         }));
         words.extend(["--cases".into(), effort.cases.to_string(), "--seed".into(), effort.seed.to_string()]);
+        words.extend((effort.deep && file.is_none()).then(|| "--deep".into()));
         // Only a NUL byte cannot be quoted, and no path holds one.
         shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
     }
 
-    /// The most free vertices, short enough for a table.
+    /// The most free vertices of a tested case, short enough for a table.
     pub fn size(&self) -> String {
+        if self.largest.is_zero() {
+            return "-".into();
+        }
         u32::try_from(&self.largest)
             .map_or_else(|_| format!("{:.2}", Interval::from(&self.largest).upper()), |n| n.to_string())
     }

@@ -24,11 +24,13 @@ pub struct Effort {
     pub(crate) cases: usize,
     /// The seed of everything random.
     pub(crate) seed: u64,
+    /// Whether the slow cases run too.
+    pub(crate) deep: bool,
 }
 
 impl Default for Effort {
     fn default() -> Self {
-        Self { cases: 100, seed: 0 }
+        Self { cases: 100, seed: 0, deep: false }
     }
 }
 
@@ -37,17 +39,24 @@ impl Effort {
     pub fn new(cases: usize, seed: u64) -> Result<Self> {
         ensure!(cases >= 1, Invalid, "the number of cases must be at least 1");
         ensure!(cases <= limits::CASES, TooLarge, "the number of cases is at most {}", limits::CASES);
-        Ok(Self { cases, seed })
+        Ok(Self { cases, seed, deep: false })
     }
 
-    /// The default, changed by the environment variables `SWTREE_CASES` and `SWTREE_SEED`.
+    /// The same effort, with or without the taller ladders and wider searches that a usual run leaves out.
+    #[must_use]
+    pub fn deep(self, deep: bool) -> Self {
+        Self { deep, ..self }
+    }
+
+    /// The default, changed by the environment variables `SWTREE_CASES`, `SWTREE_SEED` and `SWTREE_DEEP`.
     pub fn from_env() -> Result<Self> {
         fn read<T: std::str::FromStr>(name: &str, default: T) -> Result<T> {
             let refusal = |_| Error::Invalid(format!("{name} must be a whole number"));
             std::env::var(name).map_or(Ok(default), |text| text.trim().parse().map_err(refusal))
         }
         let default = Self::default();
-        Self::new(read("SWTREE_CASES", default.cases)?, read("SWTREE_SEED", default.seed)?)
+        let effort = Self::new(read("SWTREE_CASES", default.cases)?, read("SWTREE_SEED", default.seed)?)?;
+        Ok(effort.deep(read("SWTREE_DEEP", 0u64)? > 0))
     }
 }
 
@@ -62,7 +71,9 @@ impl Claim {
         let model = &case.model;
         let name = format!("{} {} {}", model.q(), model.coupling().w::<f64>(), model.edges());
         match (self.check)(case, self.chance(effort, &name)) {
-            Ok(Outcome::Holds { .. }) if model.coupling().is_zero() => Ok(Outcome::Vacuous),
+            Ok(Outcome::Holds { .. } | Outcome::Agrees(_)) if model.coupling().is_zero() => {
+                Ok(Outcome::Vacuous)
+            }
             Err(Error::Unsupported(_)) => Ok(Outcome::Vacuous),
             Err(Error::Invalid(_)) if model.spins().is_err() => Ok(Outcome::Vacuous),
             outcome => outcome,
@@ -102,13 +113,16 @@ impl Claim {
     }
 
     fn tally(&'static self, effort: &Effort) -> Result<(Report, usize)> {
-        let (mut report, listed) = (Report::new(self), (self.listed)()?);
+        let (mut report, mut listed) = (Report::new(self), (self.listed)()?);
+        if effort.deep {
+            listed.extend((self.deep)()?);
+        }
         let mut seen: HashSet<_> = listed.iter().map(Case::to_toml).collect();
-        let wanted = if self.drawn.is_some() { effort.cases + listed.len() } else { listed.len() };
         self.try_all(&listed, effort)
             .into_iter()
             .zip(listed)
-            .for_each(|(outcome, case)| report.record(case, outcome));
+            .for_each(|(outcome, case)| report.record_listed(case, outcome));
+        let wanted = report.decided() + if self.drawn.is_some() { effort.cases } else { 0 };
 
         let (mut runner, mut draws) = (runner(Seed::new(effort.seed).named(self.id)), DRAWS * effort.cases);
         while let Some(strategy) =
@@ -133,25 +147,36 @@ impl Claim {
                 }
             }
         }
+        report.is_incomplete |= report.tested == 0;
         Ok((report, wanted))
     }
 
     /// Checks the claim on one case of your own. Refuses one that is too large for it.
     pub fn run_on(&'static self, case: &Case, effort: &Effort) -> Result<Report> {
+        self.controlled(self.tally_one(case, effort)?, effort)
+    }
+
+    /// The tally of one case, which has no verdict until it is [`controlled`](Self::controlled).
+    pub(crate) fn tally_one(&'static self, case: &Case, effort: &Effort) -> Result<Report> {
         let mut report = Report::new(self);
         report.record(case.clone(), self.try_case(case, effort)?);
         // A false statement need not fail on every case.
         if report.refuted == 0 {
             report.expected = Verdict::Holds;
         }
-        self.conclude(effort, || Ok((report, 1)))
+        Ok(report)
+    }
+
+    pub(crate) fn controlled(&self, tally: Report, effort: &Effort) -> Result<Report> {
+        self.conclude(effort, || Ok((tally, 1)))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::claims::cases::plain;
+    use crate::Evidence;
+    use crate::claims::cases::{ising, plain};
     use crate::model::Models;
 
     const TRIVIAL: Claim = Claim {
@@ -174,6 +199,60 @@ mod tests {
         assert_eq!(FALSE.run_on(&saved, &effort).unwrap().verdict, Verdict::Refuted);
     }
 
+    fn on_tall(case: &Case, outcome: Outcome) -> Result<Outcome> {
+        Ok(if case.model.height() == Some(30) { outcome } else { Outcome::exactly(None) })
+    }
+
+    const LISTED: Claim = Claim { listed: || Ok(vec![ising(30)?.into()]), ..TRIVIAL };
+
+    #[test]
+    fn no_draw_stands_in_for_a_listed_case_or_a_nan() {
+        static CLAIMS: [Claim; 4] = [
+            Claim { check: |case, _| on_tall(case, Outcome::Undecided("?".into())), ..LISTED },
+            Claim { check: |case, _| on_tall(case, Outcome::Vacuous), ..LISTED },
+            Claim { check: |_, _| Err(Error::TooLarge("?".into())), drawn: None, ..LISTED },
+            Claim {
+                check: |case, _| {
+                    Ok(if case.model.has_pins() { Outcome::undefined("?") } else { Outcome::exactly(None) })
+                },
+                ..TRIVIAL
+            },
+        ];
+        let reports = CLAIMS.each_ref().map(|claim| claim.run(&Effort::new(9, 0).unwrap()).unwrap());
+        assert!(reports.iter().all(|report| report.verdict == Verdict::Undecided && report.undecided > 0));
+        assert_eq!(reports[0].verdict_in_full(), "undecided (1 of 10 undecided)");
+    }
+
+    #[test]
+    fn only_a_deep_run_tries_the_deep_cases_and_its_replay_is_deep() {
+        static DEEP: Claim = Claim {
+            deep: LISTED.listed,
+            check: |case, _| on_tall(case, Outcome::identity(false, "0 = 1")),
+            ..TRIVIAL
+        };
+        for (deep, verdict) in [(false, Verdict::Holds), (true, Verdict::Refuted)] {
+            let effort = Effort::default().deep(deep);
+            let report = DEEP.run(&effort).unwrap();
+            assert_eq!((report.verdict, report.replay(&effort, None).ends_with("--deep")), (verdict, deep));
+        }
+    }
+
+    #[test]
+    fn a_case_set_aside_gives_no_size_no_margin_and_alone_no_verdict() {
+        static CLAIMS: [Claim; 2] = [
+            Claim {
+                check: |case, _| on_tall(case, Outcome::measured(Evidence::Numerical, 1.0, 1.0, "?").aside()),
+                ..LISTED
+            },
+            Claim { check: |_, _| Ok(Outcome::exactly(None).aside()), ..LISTED },
+        ];
+        let [mixed, alone] = CLAIMS.each_ref().map(|claim| claim.run(&Effort::default()).unwrap());
+        assert_eq!((mixed.verdict, mixed.decided(), mixed.tested), (Verdict::Holds, 101, 100));
+        assert!(mixed.largest < 10u8.into() && mixed.closeness() == "identity");
+        assert_eq!(mixed.evidence(), Some(Evidence::Numerical));
+        assert_eq!((alone.verdict, alone.size()), (Verdict::Undecided, "-".into()));
+    }
+
     #[test]
     fn vacuous_cases_or_a_missed_control_leave_a_claim_undecided() {
         static CLAIMS: [Claim; 3] = [
@@ -181,8 +260,7 @@ mod tests {
             Claim { check: |_, _| Ok(Outcome::Vacuous), ..TRIVIAL },
             Claim { controls: &[("true", |_| Ok(Outcome::exactly(None)))], ..TRIVIAL },
         ];
-        let verdicts =
-            CLAIMS.each_ref().map(|claim| claim.run(&Effort { cases: 5, seed: 0 }).unwrap().verdict);
+        let verdicts = CLAIMS.each_ref().map(|claim| claim.run(&Effort::new(5, 0).unwrap()).unwrap().verdict);
         assert_eq!(verdicts, [Verdict::Holds, Verdict::Undecided, Verdict::Undecided]);
     }
 }

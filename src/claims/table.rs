@@ -2,35 +2,41 @@
 
 use std::fmt::Write;
 
-use super::{CHAPTERS, Report};
+use super::ladder::LEVELS_OFF;
+use super::{CHAPTERS, Report, summary};
 
-/// A Markdown page of `reports`: each result of the paper with the claims that bear on it, then each claim
-/// in full.
+/// A Markdown page of `reports`: what they show of each result of the paper, a row for each claim, and then
+/// each claim in full.
 pub fn table(reports: &[Report]) -> String {
-    let cell = |text: &str| text.replace('|', "\\|");
     let mut page = String::from(
         "# The claims\n\n\
          The statements are this project's finite rendering of the paper's results, not quotations; \
          [definitions](definitions.md) has the terms. A claim that holds has held on the cases tried, which \
-         proves nothing about all trees.\n\n\
-         This page is written by `swtree check --markdown` at the default seed, and a test keeps it true. \
-         The size is the most free vertices of a decided case.\n\n\
-         | result of the paper | claim | verdict | evidence | decided cases | size | not shown |\n\
-         | --- | --- | --- | --- | ---: | ---: | --- |\n",
+         proves nothing about all trees. This page is written by `swtree check --markdown` at the default seed, \
+         and a test keeps it true.\n\n## Summary\n\n",
     );
-    let mut by_result: Vec<_> = reports.iter().collect();
-    by_result
-        .sort_by_key(|report| reports.iter().position(|first| first.claim.result == report.claim.result));
-    for report in by_result {
-        let (claim, evidence) = (report.claim, report.evidence().map(|e| e.to_string()).unwrap_or_default());
-        let (id, verdict, cases, size) = (claim.id, report.verdict, report.decided(), report.size());
-        let not_shown = cell(claim.not_shown);
+    for finding in summary(reports) {
+        let parts: String = finding.parts().map(|(label, text)| format!(" *{label}:* {text}")).collect();
+        let _ = writeln!(page, "- **{}.**{parts}", finding.result);
+    }
+    let _ = write!(
+        page,
+        "\n## Verdicts\n\n\
+         A case is *tested* if it puts the result to the test, unlike a formula, or a tiny tree under a claim about \
+         all heights. The size is the most free vertices of a tested case.\n\n{LEVELS_OFF}\n\n\
+         | claim | bears on | verdict | evidence | decided | tested | size |\n\
+         | --- | --- | --- | --- | ---: | ---: | ---: |\n"
+    );
+    for report in reports {
+        let (id, result, verdict) = (report.claim.id, report.claim.result, report.verdict_in_full());
+        let evidence = report.evidence().map(|evidence| evidence.to_string()).unwrap_or_default();
+        let (decided, tested, size) = (report.decided(), report.tested, report.size());
         let _ = writeln!(
             page,
-            "| {} | [`{id}`](#{id}) | {verdict} | {evidence} | {cases} | {size} | {not_shown} |",
-            claim.result
+            "| [`{id}`](#{id}) | {result} | {verdict} | {evidence} | {decided} | {tested} | {size} |"
         );
     }
+    let summed_up: Vec<_> = summary(reports).iter().map(|finding| finding.result).collect();
     for (title, claims) in CHAPTERS {
         let _ = write!(page, "\n## {title}\n");
         for claim in *claims {
@@ -38,6 +44,9 @@ pub fn table(reports: &[Report]) -> String {
             let links: Vec<_> = claim.rests_on.iter().map(|id| format!("[`{id}`](#{id})")).collect();
             if !links.is_empty() {
                 let _ = writeln!(page, "- Rests on {}.", links.join(", "));
+            }
+            if !claim.not_shown.is_empty() && !summed_up.contains(&claim.result) {
+                let _ = writeln!(page, "- Not shown: {}", claim.not_shown);
             }
             claim.controls().for_each(|control| page += &format!("- Control: {control}.\n"));
         }

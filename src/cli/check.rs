@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::output::{BAD, Context, GOOD, HEADING, whole};
 use super::saving;
-use crate::claims::{self, Claim, Effort, Report, Verdict};
+use crate::claims::{self, Claim, Effort, Finding, Report, Verdict};
 use crate::destination::Destination;
 use crate::error::{ensure, within_reach};
 use crate::report::{self, Entry};
@@ -14,12 +15,14 @@ use crate::{Case, Error, Result};
 
 /// Check the paper's claims on random trees and boundaries
 ///
-/// Prints a line a claim. `size` is the most free vertices of a decided case, and `margin` the share by
-/// which the statement could be tightened in the case that came closest. A failure is shrunk and saved.
+/// Prints what was and was not shown of each result of the paper, then a line a claim. `tested` counts the
+/// cases that put the result to the test. Among those, `size` is the most free vertices, and `margin` the
+/// share by which the statement could be tightened in the closest. A failure is shrunk and saved.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
   swtree check
+  swtree check --deep
   swtree check vm-pvm tiled-gap --cases 1000 --seed 7
   swtree check stationarity --model my-tree.toml
   swtree check --html report.html")]
@@ -30,6 +33,9 @@ pub(super) struct Args {
     /// The distinct cases, not counting vacuous ones, to decide for each claim that draws them
     #[arg(long, value_name = "N", default_value_t = Effort::default().cases, allow_hyphen_values = true)]
     cases: usize,
+    /// Also try the taller ladders and wider searches, which take minutes
+    #[arg(long, conflicts_with = "model")]
+    deep: bool,
     /// Check this model alone. Without an ID, that is each claim that applies to it
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
@@ -46,18 +52,35 @@ pub(super) struct Args {
     markdown: bool,
 }
 
-fn row(cells: [&str; 8], style: anstyle::Style) -> String {
-    let [id, verdict, evidence, cases, vacuous, undecided, size, margin] = cells;
+fn row(cells: [&str; 9], style: anstyle::Style) -> String {
+    let [id, verdict, evidence, cases, vacuous, undecided, tested, size, margin] = cells;
     format!(
-        "{id:27} {style}{verdict:9}{style:#} {evidence:11} {cases:>5} {vacuous:>7} {undecided:>9} {size:>8} {margin:>8}"
+        "{id:27} {style}{verdict:9}{style:#} {evidence:11} {cases:>5} {vacuous:>7} {undecided:>9} {tested:>6} {size:>8} {margin:>8}"
     )
+}
+
+/// A result of the paper, wrapped to the width of the table.
+fn paragraph(finding: &Finding) -> String {
+    const WIDTH: usize = 100;
+    let mut text = format!("{HEADING}{}{HEADING:#}", finding.result);
+    for (label, part) in finding.parts() {
+        let mut line = format!("  {:10}", label.to_lowercase());
+        for word in part.replace('`', "").split(' ') {
+            if line.chars().count() + word.chars().count() >= WIDTH {
+                text += &format!("\n{}", std::mem::replace(&mut line, " ".repeat(12)));
+            }
+            line += &format!(" {word}");
+        }
+        text += &format!("\n{line}");
+    }
+    text
 }
 
 /// A claim's line, and under it whatever needs a reader's attention.
 fn lines(Entry { report, replay, file }: &Entry) -> String {
     let evidence = report.evidence().map_or("-".into(), |evidence| evidence.to_string());
-    let [cases, vacuous, undecided] =
-        [report.cases(), report.vacuous, report.undecided].map(|count| count.to_string());
+    let [cases, vacuous, undecided, tested] =
+        [report.cases(), report.vacuous, report.undecided, report.tested].map(|count| count.to_string());
     let cells = [
         report.claim.id,
         &report.verdict.to_string(),
@@ -65,6 +88,7 @@ fn lines(Entry { report, replay, file }: &Entry) -> String {
         &cases,
         &vacuous,
         &undecided,
+        &tested,
         &report.size(),
         &report.closeness(),
     ];
@@ -105,6 +129,7 @@ fn as_json(Entry { report, replay, file }: &Entry) -> Value {
         "cases": report.cases(),
         "vacuous": report.vacuous,
         "undecided": report.undecided,
+        "tested": report.tested,
         "refuted": report.refuted,
         "controls": report.claim.controls().count(),
         "controls_caught": report.controls_caught(),
@@ -127,16 +152,45 @@ impl Args {
         Entry { replay: report.replay(effort, file.as_deref().or(self.model.as_deref())), report, file }
     }
 
-    /// The report, unless the claim was not asked for by name and has nothing to say of the model.
-    fn report(&self, claim: &'static Claim, case: Option<&Case>, effort: &Effort) -> Result<Option<Report>> {
-        match case {
-            None => claim.run(effort).map(Some),
-            Some(case) if self.ids.is_empty() => {
-                Ok(within_reach(claim.run_on(case, effort))?.filter(|report| report.decided() > 0))
-            }
-            Some(case) => claim.run_on(case, effort).map(Some).map_err(|error| error.within(claim.id)),
-        }
+    fn attempt(&self, claim: &'static Claim, case: Option<&Case>, effort: &Effort) -> Result<Attempt> {
+        let report = match case {
+            None => claim.run(effort)?,
+            Some(case) if self.ids.is_empty() => match within_reach(claim.tally_one(case, effort))? {
+                Some(tally) if tally.decided() > 0 => claim.controlled(tally, effort)?,
+                Some(tally) if tally.undecided > 0 => return Ok(Attempt::Undecided),
+                _ => return Ok(Attempt::Outside),
+            },
+            Some(case) => claim.run_on(case, effort).map_err(|error| error.within(claim.id))?,
+        };
+        Ok(Attempt::Reported(Box::new(report)))
     }
+}
+
+/// A claim that was not asked for by name gets a line only if it decides the model.
+enum Attempt {
+    Reported(Box<Report>),
+    Undecided,
+    Outside,
+}
+
+/// The summary, the table and the totals.
+fn text(entries: &[Entry], findings: &[Finding], effort: &Effort) -> String {
+    let heading =
+        ["claim", "verdict", "evidence", "cases", "vacuous", "undecided", "tested", "size", "margin"];
+    let mut text: String = findings.iter().map(|finding| paragraph(finding) + "\n\n").collect();
+    text += &format!("{HEADING}{}{HEADING:#}\n", row(heading, anstyle::Style::new()));
+    text.extend(entries.iter().map(|entry| lines(entry) + "\n"));
+    let total = |count: fn(&Report) -> usize| entries.iter().map(|entry| count(&entry.report)).sum::<usize>();
+    text + &format!(
+        "\n{} of {} claims as expected, {} cases undecided, {} of {} controls caught, seed {}.\n\
+         Finite cases prove no theorem about all trees.",
+        total(|report| report.is_as_expected().into()),
+        entries.len(),
+        total(|report| report.undecided),
+        total(Report::controls_caught),
+        total(|report| report.claim.controls().count()),
+        effort.seed
+    )
 }
 
 fn list(claims: &[&Claim], context: &Context) -> Result<()> {
@@ -157,33 +211,23 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<bool> {
     if args.list {
         return list(&chosen, context).map(|()| true);
     }
-    let (effort, case) =
-        (Effort::new(args.cases, context.seed)?, args.model.as_ref().map(Case::load).transpose()?);
+    let (effort, case) = (
+        Effort::new(args.cases, context.seed)?.deep(args.deep),
+        args.model.as_ref().map(Case::load).transpose()?,
+    );
     args.out.check()?;
     let page = saving::open(args.html.as_ref(), args.model.as_ref(), context)?;
     let piped = page.as_ref().is_some_and(Destination::is_stdout);
     ensure!(!(piped && args.markdown), Invalid, "--html and --markdown cannot share standard output");
-    let say = |text: &str| match (args.markdown, piped) {
-        (true, _) => Ok(()),
-        (_, true) => saving::aside(text),
-        _ => context.say(text),
-    };
-    let (mut entries, mut left_out) = (Vec::new(), Vec::new());
-    for claim in chosen {
-        let Some(report) = args.report(claim, case.as_ref(), &effort)? else {
-            left_out.push(claim.id);
-            continue;
-        };
-        if entries.is_empty() {
-            let heading = row(
-                ["claim", "verdict", "evidence", "cases", "vacuous", "undecided", "size", "margin"],
-                anstyle::Style::new(),
-            );
-            say(&format!("{HEADING}{heading}{HEADING:#}"))?;
+    let attempts: Vec<_> =
+        chosen.par_iter().with_max_len(1).map(|claim| args.attempt(claim, case.as_ref(), &effort)).collect();
+    let (mut entries, mut undecided, mut left_out) = (Vec::new(), Vec::new(), Vec::new());
+    for (claim, attempt) in chosen.iter().zip(attempts) {
+        match attempt? {
+            Attempt::Reported(report) => entries.push(args.entry(*report, &effort)),
+            Attempt::Undecided => undecided.push(claim.id),
+            Attempt::Outside => left_out.push(claim.id),
         }
-        let entry = args.entry(report, &effort);
-        say(&lines(&entry))?;
-        entries.push(entry);
     }
     if entries.is_empty() {
         return Err(Error::TooLarge("no claim reaches this model; name one to see its limit".into()));
@@ -193,24 +237,25 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<bool> {
     }
 
     let reports = || entries.iter().map(|entry| &entry.report);
-    let as_expected = reports().filter(|report| report.is_as_expected()).count();
-    let (caught, controls) = (
-        reports().map(Report::controls_caught).sum::<usize>(),
-        reports().flat_map(|r| r.claim.controls()).count(),
-    );
-    let mut text = format!(
-        "\n{as_expected} of {} claims as expected, {caught} of {controls} controls caught, seed {}. \
-         Finite cases prove no theorem about all trees.",
-        entries.len(),
-        effort.seed
-    );
+    let findings = claims::summary(reports());
+    let mut text = text(&entries, &findings, &effort);
+    if !undecided.is_empty() {
+        text += &format!("\nUndecided on this model: {}.", undecided.join(", "));
+    }
     if !left_out.is_empty() {
         text += &format!("\nThis model is outside the domain or the reach of: {}.", left_out.join(", "));
     }
     if args.markdown {
         text = claims::table(&reports().cloned().collect::<Vec<_>>()).trim_end().into();
     }
-    let json = json!({"seed": whole(&effort.seed.into()), "claims": entries.iter().map(as_json).collect::<Vec<_>>(), "left_out": left_out});
+    let json = json!({
+        "summary": findings,
+        "seed": whole(&effort.seed.into()),
+        "deep": effort.deep,
+        "claims": entries.iter().map(as_json).collect::<Vec<_>>(),
+        "left_out": ([&undecided[..], &left_out].concat()),
+        "undecided": undecided,
+    });
     if piped { saving::aside(&text) } else { context.print(&json, &text) }
-        .map(|()| as_expected == entries.len())
+        .map(|()| reports().all(Report::is_as_expected))
 }

@@ -4,7 +4,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::{Entry, plots};
 use crate::Result;
-use crate::claims::{CHAPTERS, Effort, Report};
+use crate::claims::{CHAPTERS, Effort, LEVELS_OFF, Report, summary};
 
 /// Text in which `backticks` mark code.
 fn prose(text: &str) -> Markup {
@@ -23,7 +23,10 @@ fn verdict(report: &Report) -> Markup {
     } else {
         "holds"
     };
-    html! { span.verdict.(kind) { (report.verdict) } @if kind == "refuted" { " " span.result { "as expected" } } }
+    html! {
+        span.verdict.(kind) { (report.verdict_in_full()) }
+        @if kind == "refuted" { " " span.result { "as expected" } }
+    }
 }
 
 fn claim(Entry { report, replay, .. }: &Entry, entries: &[Entry]) -> Markup {
@@ -38,7 +41,9 @@ fn claim(Entry { report, replay, .. }: &Entry, entries: &[Entry]) -> Markup {
                 dt { "Evidence" }
                 dd {
                     @if decided.is_empty() { "none" } @else { "Cases: " (decided.join(", ")) }
-                    "; " (report.vacuous) " vacuous, " (report.undecided) " undecided. Up to " (report.size()) " vertices."
+                    "; " (report.vacuous) " vacuous, " (report.undecided) " undecided. "
+                    (report.tested) " put the result to the test"
+                    @if !report.largest.is_zero() { ", on up to " (report.size()) " vertices" } "."
                 }
                 @if !claim.rests_on.is_empty() {
                     dt { "Rests on" }
@@ -50,6 +55,10 @@ fn claim(Entry { report, replay, .. }: &Entry, entries: &[Entry]) -> Markup {
                 @if let Some(witness) = &report.counterexample {
                     dt { "Counterexample" }
                     dd { (witness.reason) ". " (report.refuted) " cases fail; the smallest is " (witness.case) "." }
+                }
+                @if let Some(witness) = &report.unsettled {
+                    dt { "An undecided case" }
+                    dd { (witness.case) ": " (witness.reason) "." }
                 }
                 @if let Some((case, margin)) = &report.tightest {
                     dt { "Tightest case" }
@@ -74,6 +83,7 @@ pub(crate) fn page(entries: &[Entry], effort: &Effort) -> Result<String> {
         .map(|chart| Ok((chart.svg()?, chart)))
         .collect::<Result<Vec<_>>>()?;
     let as_expected = entries.iter().filter(|entry| entry.report.is_as_expected()).count();
+    let undecided: usize = entries.iter().map(|entry| entry.report.undecided).sum();
     let chapters = CHAPTERS.iter().map(|(title, claims)| {
         (
             title,
@@ -95,14 +105,25 @@ pub(crate) fn page(entries: &[Entry], effort: &Effort) -> Result<String> {
             }
             body {
                 h1 { "The Swendsen-Wang dynamics on trees, checked" }
-                p.lead { strong { (as_expected) " of " (entries.len()) " claims came out as expected" } ", at seed " (effort.seed) ", with swtree " (env!("CARGO_PKG_VERSION")) "." }
+                @for finding in summary(entries.iter().map(|entry| &entry.report)) {
+                    p.finding {
+                        strong { (finding.result) "." }
+                        @for (label, text) in finding.parts() { " " em { (label) ":" } " " (prose(&text)) }
+                    }
+                }
+                h2 { "Verdicts" }
+                p.lead {
+                    strong { (as_expected) " of " (entries.len()) " claims came out as expected" }
+                    ", with " (undecided) " cases undecided, at seed " (effort.seed) @if effort.deep { " in a deep run" }
+                    ", with swtree " (env!("CARGO_PKG_VERSION")) "."
+                }
                 p {
                     "The claims render the paper of Blanca, Chen, Štefankovič and Vigoda (arXiv 2007.08068) as finite statements; \
                      they are not quotations. A claim that holds has held on the cases tried, which proves nothing about all trees. \
                      Evidence is " em { "exact" } " (rationals), " em { "certified" } " (all rounding accounted for), "
                     em { "numerical" } " (floating point or a search) or " em { "statistical" } " (a test on samples), and each claim is headed by its weakest."
                 }
-                h2 { "Verdicts" }
+                p { (LEVELS_OFF) }
                 div.overview { @for (title, entries) in &chapters { table {
                     caption { (title) }
                     @for Entry { report, .. } in entries { tr {

@@ -5,6 +5,8 @@ use std::f64::consts::LN_10;
 use rayon::prelude::*;
 
 use super::chart::Chart;
+use crate::analysis::sw_from_below;
+use crate::recursion::{Classes, gap_from_above};
 use crate::{
     Boundary, Chain, Embedding, Error, Interval, Method, Model, Result, Thresholds, Wide, gap, mixing_time,
     progress, spatial_mixing,
@@ -39,6 +41,13 @@ fn bracket(model: &Model, chain: &Chain) -> Result<Interval> {
     gap(model, chain, Method::Bounds, 0)?.bounds.ok_or_else(|| missing(model))
 }
 
+/// SW's gap between the bounds of Theorem 1's proof and of the per-level counts, which are quick at any height.
+fn proof_and_counts(model: &Model) -> Result<Interval> {
+    let classes = Classes::new(model)?;
+    let lower = sw_from_below(&classes)?.map_or(Wide::ZERO, |proof| proof.bound());
+    Ok(Interval::new(lower, gap_from_above(&classes)?))
+}
+
 fn value(model: &Model, seed: u64) -> Result<f64> {
     gap(model, &Chain::Sw, Method::Auto, seed)?.value.map(Wide::to_f64).ok_or_else(|| missing(model))
 }
@@ -53,7 +62,7 @@ fn gap_against_height(seed: u64) -> Result<Chart> {
         lines(["mono, upper bound", "mono, lower bound", "mono, the gap", "free, the gap"], heights, |h| {
             let mono = ising(h, 1.2, Boundary::Mono)?;
             let (bounds, exact) =
-                (bracket(&mono, &Chain::Sw)?, if h <= 3.0 { value(&mono, seed)? } else { 0.0 });
+                (proof_and_counts(&mono)?, if h <= 3.0 { value(&mono, seed)? } else { 0.0 });
             Ok([
                 bounds.upper().to_f64(),
                 bounds.lower().to_f64(),
@@ -78,7 +87,7 @@ fn gap_against_beta(seed: u64) -> Result<Chart> {
         ["mono, upper bound", "mono, lower bound", "free, the gap"],
         (1..=30).map(|i| f64::from(i) / 10.0),
         |beta| {
-            let bounds = bracket(&ising(30.0, beta, Boundary::Mono)?, &Chain::Sw)?;
+            let bounds = proof_and_counts(&ising(30.0, beta, Boundary::Mono)?)?;
             Ok([
                 bounds.upper().to_f64(),
                 bounds.lower().to_f64(),

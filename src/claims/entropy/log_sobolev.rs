@@ -10,7 +10,8 @@ pub(super) static CLAIM: Claim = Claim {
     statement: "SW's log-Sobolev constant, the infimum of ⟨f, (I − P)f⟩/Ent(f²), lies between \
                 gap·(1 − 2μ_min)/ln(1/μ_min − 1) (gap/2 at μ_min = ½) and 1/ln(1/μ_min). So it is Θ(1/n) wherever the \
                 gap is bounded below.",
-    not_shown: "The constant is known from above only, by its witness.",
+    shows: "The least ratio found lies between two bounds that are Θ(1/n) wherever the gap is bounded below",
+    not_shown: "The growth in n itself: the trees are tiny, and the constant is known from above only, by its witness.",
     drawn: Some(|| plain(Models::trees().max_states(27))),
     check: |case, _| check(&case.model, 1.0),
     controls: &[("the bounds, tightened just past the tree of height 1", |_| {

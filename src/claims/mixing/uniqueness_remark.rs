@@ -13,6 +13,7 @@ pub(super) static CLAIM: Claim = Claim {
     expected: Verdict::Refuted,
     listed: pairs_in_range,
     check: |case, _| check(&case.model, Interval::sqrt),
+    subject: |_| None,
     controls: &[("the bound, lowered just past d = 9, q = 2, where the remark holds", |_| {
         // There e^(β_u) = 5/4 and the bound is √2.
         check(&Model::tree(9, 0, 2, 1.0, Boundary::Free)?, |_| Interval::from(1.25 - 1e-6))

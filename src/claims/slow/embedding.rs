@@ -13,6 +13,7 @@ pub(super) static CLAIM: Claim = Claim {
     not_shown: "Subtrees without a wired vertex are factored out, not enumerated.",
     drawn: Some(|| embeddings(Models::clusters().whole_q().max_edges(3).max_states(81), 12)),
     check: |case, _| check(case, true),
+    subject: |case| embed(case).ok()?.core().ok(),
     controls: &[("the same law without the condition on the stems", |_| {
         check(&Case { stem: Some(2), ..Model::tree(2, 1, 2, 1.2, Boundary::Free)?.into() }, false)
     })],

@@ -14,7 +14,9 @@ pub(super) static CLAIM: Claim = Claim {
                 (flow + ε/4)/((mass − ε)(1 − mass − ε)). The bounds hold on tiny trees, and fall like exp(−cN), with \
                 n = Θ(N²). The rule: over N/4, N/2, 3N/4 and N, each step divides H by at least e^(N/32).",
     rests_on: &["embedding", "slow-transfer", "sw-vs-single-bond", "heat-bath-vs-single-bond"],
-    not_shown: "Small q: at q = 3 the bottleneck needs N far past what is in reach.",
+    shows: "Under a wiring that imitates the complete graph on N vertices, upper bounds on both gaps fall like \
+            exp(−c√n); p depends on N, so this is a sequence of trees at different p",
+    not_shown: "Slowness at one fixed p. Small q: at q = 3 the bottleneck needs N far past what is in reach.",
     listed: || {
         let case = |model: Model, stem| Case { arity: Some(2), stem: Some(stem), ..model.into() };
         let path = Model::tree(2, 1, 3, 2.0, Boundary::Free)?;
@@ -26,6 +28,7 @@ pub(super) static CLAIM: Claim = Claim {
         ])
     },
     check: |case, _| check(case),
+    subject: |case| Some(embedded(case).ok()?.tree().clone()),
     controls: &[("the same graphs at half the critical β̂", |_| falls(20, 128, 0.5, 4))],
     ..Claim::USUAL
 };
@@ -34,6 +37,10 @@ pub(super) static CLAIM: Claim = Claim {
 fn critical(q: usize, n: usize, share: f64) -> Result<Model> {
     let graph = Embedding::critical_graph(q, n)?;
     Ok(graph.with_coupling(Coupling::from_beta(share * graph.coupling().beta())?))
+}
+
+fn embedded(case: &Case) -> Result<Embedding> {
+    Embedding::new(&case.model, case.arity.unwrap_or(2), case.stem.unwrap_or(4))
 }
 
 fn falls(q: usize, n: usize, share: f64, stem: usize) -> Result<Outcome> {
@@ -57,7 +64,7 @@ fn check(case: &Case) -> Result<Outcome> {
         return falls(q, n, 1.0, stem);
     }
     assume!(model.edges() <= 2u8.into());
-    let embedding = Embedding::new(model, arity, stem)?;
+    let embedding = embedded(case)?;
     let (core, coupling) = (embedding.core()?, embedding.tree().coupling());
     // The tree's other edges move as those of a free tree do.
     let sw = gap_of(&core, &Chain::ClusterSw)?
@@ -68,5 +75,6 @@ fn check(case: &Case) -> Result<Outcome> {
         bounds.heat_bath_gap_upper.into(),
         "gap(rc-heat-bath) ≤ H",
     )
-    .and(Outcome::at_most(sw, bounds.gap_upper().into(), "gap(rc-sw) ≤ both its bounds")))
+    .and(Outcome::at_most(sw, bounds.gap_upper().into(), "gap(rc-sw) ≤ both its bounds"))
+    .aside())
 }

@@ -10,9 +10,11 @@ pub(super) static CLAIM: Claim = Claim {
                 that varies by a factor of at most K = (1 + (q − 1)θ^k)^m. Hence gap(`rc-heat-bath` on the tree) ≤ \
                 K·(2m/M)·gap(`rc-heat-bath` on G₂), for real q ≥ 1.",
     rests_on: &["series-law"],
+    shows: "The heat bath on the tree is no faster than on the graph inside it, up to the stated factor",
     not_shown: "Subtrees without a wired vertex are factored out, not enumerated.",
     drawn: Some(|| embeddings(Models::clusters().max_edges(2), 8)),
     check: |case, _| check(case, 1.0),
+    subject: |case| embed(case).ok()?.core().ok(),
     controls: &[("the bound, lowered just past a double edge", |_| {
         let double = crate::model::Graph::new(2, vec![[0, 1]; 2], &[])?;
         let case = ising(0)?.with_shape(double)?.into();

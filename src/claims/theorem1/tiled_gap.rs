@@ -9,6 +9,7 @@ pub(super) static CLAIM: Claim = Claim {
     result: "Theorem 10",
     statement: "If δ = 1 − 2(ℓ+1)·PVM(ℓ) is positive, the gap of `tiled:ℓ` is at least δ/(2(ℓ+1)).",
     rests_on: &["tiling"],
+    not_shown: "Tall trees.",
     drawn: Some(|| with_ell(Models::trees().min_height(1).max_states(128))),
     check: |case, _| every(ells(case), |ell| check(&case.model, ell, 1.0)),
     controls: &[("the bound, raised just past the binary tree of height 2", |_| {
