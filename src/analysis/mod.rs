@@ -6,6 +6,7 @@ mod mixing;
 mod solve;
 mod spatial;
 mod thresholds;
+mod worst;
 
 pub use embedding::{Crossings, Embedding, SlowBoundary};
 pub use gap::{Gap, Method, Proof, estimate_gap, gap};
@@ -15,6 +16,7 @@ pub(crate) use mixing::{SampledRun, coupling_bound, free_tree_bracket, mixing_fr
 pub use solve::{Solution, Statistics, covariance, mean, solve};
 pub use spatial::{SpatialMixing, spatial_mixing};
 pub use thresholds::Thresholds;
+pub(crate) use worst::worst_boundary;
 
 use crate::model::{Boundary, CompleteTree, Model};
 
