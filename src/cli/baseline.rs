@@ -10,8 +10,10 @@ use super::output::{BAD, Context};
 use crate::error::ensure;
 use crate::model::read_text;
 use crate::numeric::parse_rational;
-use crate::{Error, Interval, Model, Result, Weight, Wide, limits, progress};
+use crate::{Error, Method, Model, Result, Weight, Wide, limits, progress};
 
+/// Rises with each release whose methods give narrower brackets. Rows saved without one are of revision 1.
+pub(super) const REVISION: u64 = 2;
 /// Rounding that differs between machines stays far below this share of a value.
 const ROUNDING: f64 = 1e-9;
 /// A bracket is a bound found by search, and only so many of its digits repeat.
@@ -30,6 +32,17 @@ struct Row {
     upper: Option<Value>,
     residual: Option<f64>,
     interval: Option<[f64; 2]>,
+    revision: Option<u64>,
+}
+
+/// What a row says of the gap.
+#[derive(Clone, Copy)]
+struct Numbers {
+    gap: Option<Wide>,
+    lower: Option<Wide>,
+    upper: Option<Wide>,
+    residual: Option<f64>,
+    interval: Option<[f64; 2]>,
 }
 
 fn typed(value: &Value) -> String {
@@ -38,6 +51,9 @@ fn typed(value: &Value) -> String {
 
 fn read(value: Option<&Value>) -> Result<Option<Wide>> {
     let wide = |value: &Value| {
+        if let Some(double) = value.as_f64() {
+            return Ok(double.into());
+        }
         let text = typed(value);
         let (digits, tens) = text.split_once('e').unwrap_or((&text, "0"));
         let tens: i32 = tens.parse().map_err(|_| Error::Invalid(format!("{value} is not a number")))?;
@@ -63,30 +79,56 @@ impl Row {
         Ok(Question { model, chain, method, samples: self.samples, seed })
     }
 
-    /// The gap, the lower bound and the upper bound, each widened to its stated accuracy.
-    fn claims(&self) -> Result<[Option<Interval>; 3]> {
+    fn numbers(&self) -> Result<Numbers> {
         let (gap, lower, upper) =
             (read(self.gap.as_ref())?, read(self.lower.as_ref())?, read(self.upper.as_ref())?);
-        let around = |value: Wide, absolute: Wide, share: f64| {
-            let error = absolute.abs() + value.abs() * Wide::from(share);
-            Interval::new(value - error, value + error)
-        };
-        let width = lower.zip(upper).filter(|_| gap.is_some()).map(|(lower, upper)| upper - lower);
-        let stated = width
-            .or(self.residual.map(Wide::from))
-            .or(self.interval.map(|[low, high]| ((high - low) / 2.0).into()));
-        let share = if gap.is_some() { ROUNDING } else { SEARCHED };
-        Ok([gap, lower, upper]
-            .map(|value| value.map(|value| around(value, stated.unwrap_or_default(), share))))
+        Ok(Numbers { gap, lower, upper, residual: self.residual, interval: self.interval })
     }
 
     fn describe(&self) -> String {
         let [gap, lower, upper] =
             [&self.gap, &self.lower, &self.upper].map(|value| value.as_ref().map(typed));
-        let within = lower.zip(upper).map(|(lower, upper)| format!("in [{lower}, {upper}]"));
-        let sampled = self.interval.map(|[low, high]| format!("in [{low:.4}, {high:.4}] at 95%"));
-        [gap, within, sampled].into_iter().flatten().collect::<Vec<_>>().join(" ")
+        let [low, high] = [&lower, &upper].map(|end| end.as_deref().unwrap_or("?"));
+        let within = (lower.is_some() || upper.is_some()).then(|| format!("gap in [{low}, {high}]"));
+        let sampled = self.interval.map(|[low, high]| format!("from above, in [{low:?}, {high:?}] at 95%"));
+        [gap, sampled, within].into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
+}
+
+/// Whether a saved row says what its rerun by `method` does.
+///
+/// Every allowance comes from the rerun. One taken from the saved row would grow with the edit that it
+/// should notice. A row of an earlier revision may know less than the rerun, but not otherwise.
+fn agree(old: Numbers, new: Numbers, method: Method, is_earlier: bool) -> bool {
+    let is_enclosure = matches!(method, Method::Certified | Method::Formula);
+    let width = new.upper.zip(new.lower).map_or(Wide::ZERO, |(upper, lower)| upper - lower);
+    // Both runs' accuracies together, as the two are alike.
+    let accuracy = match (new.interval, new.residual) {
+        (Some([low, high]), _) => Wide::from(high - low),
+        (None, Some(residual)) => Wide::from(2.0 * residual),
+        (None, None) => width + width,
+    };
+    let close = |old: Option<Wide>, new: Option<Wide>, absolute: Wide, share: f64| match (old, new) {
+        (Some(old), Some(new)) => (old - new).abs() <= absolute + new.abs() * Wide::from(2.0 * share),
+        (old, new) => old.is_none() && new.is_none(),
+    };
+    let same_value = |old, new| close(old, new, accuracy, ROUNDING);
+    let same_end = |old, new| match is_enclosure {
+        true => same_value(old, new),
+        false => close(old, new, Wide::ZERO, SEARCHED),
+    };
+    let in_order =
+        |low: Option<Wide>, high: Option<Wide>| low.zip(high).is_none_or(|(low, high)| low <= high);
+    let may_narrow = is_earlier && !is_enclosure;
+    let sampled = |numbers: Numbers, end: usize| numbers.interval.map(|ends| Wide::from(ends[end]));
+    (same_value(old.gap, new.gap) || (may_narrow && method == Method::Bounds && old.gap.is_none()))
+        && (0..2).all(|end| same_value(sampled(old, end), sampled(new, end)))
+        && (same_end(old.lower, new.lower) || (may_narrow && new.lower.is_some() && in_order(old.lower, new.lower)))
+        && (same_end(old.upper, new.upper) || (may_narrow && new.upper.is_some() && in_order(new.upper, old.upper)))
+        // Rigorous bounds on one number must meet, however close they are.
+        && in_order(old.lower, old.upper)
+        && in_order(old.lower, new.upper)
+        && in_order(new.lower, old.upper)
 }
 
 fn load(path: &Path) -> Result<Vec<(Question, Row, Value)>> {
@@ -101,7 +143,8 @@ fn load(path: &Path) -> Result<Vec<(Question, Row, Value)>> {
         limits::ROWS
     );
     let parse = |json: Value| {
-        Row::new(&json).and_then(|row| row.claims().and(row.question()).map(|question| (question, row, json)))
+        Row::new(&json)
+            .and_then(|row| row.numbers().and(row.question()).map(|question| (question, row, json)))
     };
     rows.into_iter()
         .zip(1..)
@@ -116,26 +159,22 @@ pub(super) fn run(path: &Path, models: &[Model], context: &Context) -> Result<bo
         ensure!(saved.iter().any(|row| row.0.model == *model), Invalid, "{path:?} has no row for {model}");
     }
     saved.retain(|row| models.is_empty() || models.contains(&row.0.model));
-    let (mut rows, mut differences, mut text) = (Vec::new(), Vec::new(), String::new());
+    let (mut rows, mut differences) = (Vec::new(), Vec::new());
     for ((question, old, old_json), number) in saved.iter().zip(1..) {
         progress::report(|| format!("row {number} of {}", saved.len()));
         let json = question.json(&question.answer()?);
         let new = Row::new(&json)?;
-        let agree = |pair: (Option<Interval>, Option<Interval>)| match pair {
-            (Some(old), Some(new)) => old.overlaps(&new),
-            (old, new) => old.is_none() && new.is_none(),
-        };
-        if !old.claims()?.into_iter().zip(new.claims()?).all(agree) {
+        let is_earlier = old.revision.unwrap_or(1) < REVISION;
+        if !agree(old.numbers()?, new.numbers()?, question.method, is_earlier) {
             let Question { model, chain, method, .. } = question;
-            text += &format!(
-                "{BAD}differs{BAD:#}  {model}, {chain}, {method}\n  old  {}\n  new  {}\n",
-                old.describe(),
-                new.describe()
-            );
+            let (old, new) = (old.describe(), new.describe());
+            context.say(&format!(
+                "{BAD}differs{BAD:#}  {model}, {chain}, {method}\n  old  {old}\n  new  {new}"
+            ))?;
             differences.push(json!({"row": number, "old": old_json, "new": json}));
         }
         rows.push(json);
     }
-    text += &format!("{} of {} rows agree with the baseline.", rows.len() - differences.len(), rows.len());
+    let text = format!("{} of {} rows agree with the baseline.", rows.len() - differences.len(), rows.len());
     context.print(&json!({"differences": differences, "rows": rows}), &text).map(|()| differences.is_empty())
 }

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::model::{LawArgs, only};
-use super::output::{Context, fields, number, whole};
+use super::output::{Context, at_least, at_most, certified, fields, whole};
 use super::saving;
 use crate::destination::Destination;
 use crate::error::ensure;
+use crate::numeric::Figure;
 use crate::{Embedding, Graph, Model, Result, Wide, limits};
 
 /// Wire a tree so that it imitates a graph, and bound how slow that makes it
@@ -80,17 +81,23 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<()> {
     };
     let wired = bounds.map(|_| embedding.wired_gap_lower()).transpose()?;
     let crossings = args.watch.map(|patience| embedding.watch(patience, context.seed)).transpose()?;
+    let [mass, mass_lower, mass_upper] = certified(bounds.map(|found| found.mass));
+    let [flow, flow_lower, flow_upper] = certified(bounds.map(|found| found.flow));
     let json = json!({
         "height": embedding.height(),
         "p": tree.coupling().p::<f64>(),
         "edges": whole(&tree.edges()),
-        "mass": bounds.map(|found| number(found.mass.midpoint())),
-        "flow": bounds.map(|found| number(found.flow.midpoint())),
-        "gap_upper": bounds.map(|found| number(found.gap_upper())),
-        "gap_upper_by_comparison": bounds.map(|found| number(found.by_comparison)),
-        "gap_upper_by_embedding": bounds.and_then(|found| found.by_embedding).map(number),
-        "heat_bath_gap_upper": bounds.map(|found| number(found.heat_bath_gap_upper)),
-        "wired_gap_lower": wired.map(number),
+        "mass": mass,
+        "mass_lower": mass_lower,
+        "mass_upper": mass_upper,
+        "flow": flow,
+        "flow_lower": flow_lower,
+        "flow_upper": flow_upper,
+        "gap_upper": bounds.map(|found| at_most(found.gap_upper())),
+        "gap_upper_by_comparison": bounds.map(|found| at_most(found.by_comparison)),
+        "gap_upper_by_embedding": bounds.and_then(|found| found.by_embedding).map(at_most),
+        "heat_bath_gap_upper": bounds.map(|found| at_most(found.heat_bath_gap_upper)),
+        "wired_gap_lower": wired.map(at_least),
         "evidence": bounds.map(|_| "certified"),
         "crossings": crossings.map(|steps| json!({
             "from_empty": steps.from_empty,
@@ -100,8 +107,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<()> {
         })),
         "note": note,
     });
-    // Four digits, moved outward so that what is printed is still a bound.
-    let at_most = |bound: Wide| format!("at most {:.4}", (bound * Wide::from(1.0005)).min(Wide::ONE));
+    let upper = |bound: Wide| format!("at most {:.4}", Figure::AtMost(bound));
     let medians = |steps: [Option<u64>; 2]| {
         let [empty, full] = steps.map(|steps| steps.map_or("not seen".into(), |steps| steps.to_string()));
         format!("{empty} from the empty start, {full} from the full one")
@@ -118,11 +124,11 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<()> {
                 tree.coupling().p::<Wide>()
             )),
         ),
-        ("mass", bounds.map(|found| format!("{:.10}", found.mass.midpoint()))),
-        ("flow", bounds.map(|found| format!("{:.10}", found.flow.midpoint()))),
-        ("gap of rc-sw", bounds.map(|found| at_most(found.gap_upper()))),
-        ("gap of rc-heat-bath", bounds.map(|found| at_most(found.heat_bath_gap_upper))),
-        ("gap of rc-sw, wired", wired.map(|bound| format!("at least {:.4}", bound * Wide::from(0.9995)))),
+        ("mass", bounds.map(|found| Figure::Within(found.mass).to_string())),
+        ("flow", bounds.map(|found| Figure::Within(found.flow).to_string())),
+        ("gap of rc-sw", bounds.map(|found| upper(found.gap_upper()))),
+        ("gap of rc-heat-bath", bounds.map(|found| upper(found.heat_bath_gap_upper))),
+        ("gap of rc-sw, wired", wired.map(|bound| format!("at least {:.4}", Figure::AtLeast(bound)))),
         ("evidence", bounds.map(|_| "certified".into())),
         ("median steps to cross", crossings.map(|steps| medians([steps.from_empty, steps.from_full]))),
         (

@@ -6,8 +6,10 @@ use serde_json::{Value, json};
 
 use super::baseline;
 use super::model::ModelArgs;
-use super::output::{Context, columns, ends, fields, number, whole};
+use super::output::{Context, aligned, at_least, at_most, ends, fields, number, whole, widths};
+use super::table::Table;
 use crate::error::ensure;
+use crate::numeric::Figure;
 use crate::{Chain, Gap, Method, Model, Result, estimate_gap, gap, progress};
 
 /// Find, bound or estimate the spectral gap of a chain
@@ -67,9 +69,11 @@ impl Question {
             "upper": upper,
             "evidence": gap.evidence,
             "method": gap.method.to_string(),
+            "side": gap.interval.map(|_| "from above"),
             "interval": gap.interval,
+            "confidence": gap.interval.map(|_| 0.95),
             "residual": gap.residual,
-            "proof": gap.proof.map(|proof| json!({"ell": proof.ell, "vm": number(proof.vm), "gamma": number(proof.gamma)})),
+            "proof": gap.proof.map(|proof| json!({"ell": proof.ell, "vm": at_most(proof.vm), "gamma": at_least(proof.gamma)})),
             "note": gap.note,
             "height": self.model.height().or(self.model.complete_tree().map(|tree| tree.height())),
             "beta": self.model.coupling().beta(),
@@ -77,74 +81,143 @@ impl Question {
             "seed": whole(&self.seed.into()),
             "samples": self.samples,
             "model": self.model.to_toml(),
+            "revision": baseline::REVISION,
         })
     }
 
     fn text(&self, gap: &Gap) -> String {
-        let digits = if gap.interval.is_some() { 4 } else { 10 };
-        let proof =
-            gap.proof.map(|proof| format!("ℓ = {}, VM = {:.4}, γ = {:.4}", proof.ell, proof.vm, proof.gamma));
+        let proof = gap.proof.map(|proof| {
+            let (vm, gamma) = (Figure::AtMost(proof.vm), Figure::AtLeast(proof.gamma));
+            format!("ℓ = {}, VM ≤ {vm:.4}, γ ≥ {gamma:.4}", proof.ell)
+        });
+        let is_estimate = gap.method == Method::Estimate;
+        let digits = if gap.value.is_some() && !is_estimate { 14 } else { 7 };
         fields([
             ("model", Some(self.model.to_string())),
             ("chain", Some(self.chain.to_string())),
-            ("gap", gap.value.map(|value| format!("{value:.digits$}"))),
-            (
-                "within",
-                gap.bounds.map(|bounds| format!("{bounds:.*}", if gap.value.is_some() { 14 } else { 7 })),
-            ),
-            ("95% interval", gap.interval.map(|[low, high]| format!("[{low:.4}, {high:.4}]"))),
-            ("residual", gap.residual.map(|residual| format!("{residual:.1e}"))),
+            (value_label(gap.method), gap.shown(10)),
+            ("95% interval", interval(gap)),
+            (bounds_label(gap.method), gap.bounds.map(|bounds| format!("{bounds:.digits$}"))),
+            ("residual", gap.residual.map(|residual| format!("{:.2}", Figure::AtMost(residual.into())))),
             ("proof", proof),
-            ("evidence", Some(format!("{} (method {})", gap.evidence, gap.method))),
+            ("evidence", Some(format!("{} (method {})", evidence(gap), gap.method))),
             ("note", gap.note.clone()),
         ])
     }
+
+    /// The cells that tell the rows of a table apart.
+    fn key(&self) -> Vec<String> {
+        let height = self.model.complete_tree().map_or(0, |tree| tree.height());
+        vec![height.to_string(), format!("{:?}", self.model.coupling().beta())]
+    }
 }
 
-fn csv(rows: &[Value]) -> String {
-    const COLUMNS: [&str; 10] = [
-        "height",
-        "beta",
-        "chain",
-        "gap",
-        "lower",
-        "upper",
-        "interval/0",
-        "interval/1",
-        "evidence",
-        "method",
-    ];
-    // Every cell is a number or a word of ours, so none needs quoting.
-    let cell = |row: &Value, name: &str| match row.pointer(&format!("/{name}")) {
+fn value_label(method: Method) -> &'static str {
+    if method == Method::Estimate { "gap, from above" } else { "gap" }
+}
+
+fn bounds_label(method: Method) -> &'static str {
+    if method == Method::Estimate { "true gap within" } else { "within" }
+}
+
+fn interval(gap: &Gap) -> Option<String> {
+    gap.confidence_interval().map(|interval| format!("{interval:.*}", interval.telling_digits()))
+}
+
+/// Elsewhere `statistical` means a false-alarm rate of 1e-6, so an estimate names its own level.
+fn evidence(gap: &Gap) -> String {
+    format!("{}{}", gap.evidence, if gap.interval.is_some() { " at 95%" } else { "" })
+}
+
+/// The columns of CSV, as places in a row of JSON.
+const CSV: [&str; 13] = [
+    "height",
+    "beta",
+    "chain",
+    "gap",
+    "lower",
+    "upper",
+    "interval/0",
+    "interval/1",
+    "evidence",
+    "method",
+    "side",
+    "confidence",
+    "note",
+];
+
+fn csv_line(row: &Value) -> String {
+    let cell = |name: &str| match row.pointer(&format!("/{name}")) {
         None | Some(Value::Null) => String::new(),
+        // Every text is ours, and none holds a quotation mark.
+        Some(Value::String(text)) if text.contains(',') => format!("\"{text}\""),
         Some(Value::String(text)) => text.clone(),
         Some(value) => value.to_string(),
     };
-    let heading = COLUMNS.join(",").replace("/0", "_low").replace("/1", "_high");
-    rows.iter().fold(heading, |text, row| text + "\n" + &COLUMNS.map(|name| cell(row, name)).join(","))
+    CSV.map(cell).join(",")
 }
 
-fn table(answers: &[(Question, Gap)]) -> String {
-    let mut rows = vec![["height", "beta", "gap", "within", "evidence", "method"].map(String::from).to_vec()];
-    rows.extend(answers.iter().map(|(Question { model, .. }, gap)| {
-        let sampled = gap.interval.map(|[low, high]| format!("[{low:.4}, {high:.4}] at 95%"));
-        vec![
-            model.complete_tree().map_or(0, |tree| tree.height()).to_string(),
-            model.coupling().beta().to_string(),
-            gap.value
-                .map_or("-".into(), |value| format!("{value:.*}", if sampled.is_some() { 4 } else { 8 })),
-            gap.bounds.map(|bounds| format!("{bounds:.7}")).or(sampled).unwrap_or("-".into()),
-            gap.evidence.to_string(),
-            gap.method.to_string(),
-        ]
-    }));
-    let notes = answers.iter().filter_map(|(question, gap)| Some((&question.model, gap.note.as_ref()?)));
-    let notes = notes.map(|(model, note)| {
-        if answers[0].0.method == Method::Estimate { note.clone() } else { format!("{model}: {note}") }
-    });
-    let mut notes: Vec<_> = notes.collect();
-    notes.dedup();
-    notes.iter().fold(columns(&rows), |text, note| text + "\n" + note)
+/// The columns of a table for a person. Their widths are fixed before the first answer is known.
+struct Columns {
+    method: Method,
+    heading: Vec<String>,
+    widths: Vec<usize>,
+}
+
+impl Columns {
+    fn new(method: Method, questions: &[Question]) -> Self {
+        let mut heading = vec!["height".to_string(), "beta".to_string()];
+        let keys: Vec<_> = questions.iter().map(Question::key).chain([heading.clone()]).collect();
+        let rest: &[_] = match method {
+            Method::Estimate => &[
+                (value_label(method), 15),
+                ("95% interval", 22),
+                (bounds_label(method), 22),
+                ("evidence", 18),
+            ],
+            _ => &[(value_label(method), 14), (bounds_label(method), 28), ("evidence", 9)],
+        };
+        heading.extend(rest.iter().map(|column| column.0).chain(["method"]).map(String::from));
+        let widths = widths(&keys).into_iter().chain(rest.iter().map(|column| column.1)).chain([0]).collect();
+        Self { method, heading, widths }
+    }
+
+    fn line(&self, question: &Question, gap: &Gap) -> String {
+        let within = |digits: usize| gap.bounds.map(|bounds| format!("{bounds:.digits$}"));
+        let found = match self.method {
+            Method::Estimate => vec![gap.shown(8), interval(gap), within(4)],
+            _ => vec![gap.shown(8), within(7)],
+        };
+        let mut row = question.key();
+        row.extend(found.into_iter().map(|cell| cell.unwrap_or("-".into())));
+        row.extend([evidence(gap), gap.method.to_string()]);
+        aligned(&row, &self.widths)
+    }
+}
+
+/// Prints each row as soon as it is known, and for a person the notes at the end.
+fn tabulate(args: &Args, questions: &[Question], context: &Context) -> Result<()> {
+    let (columns, count) = (Columns::new(args.method, questions), questions.len());
+    let heading = match args.csv {
+        true => CSV.join(",").replace("/0", "_low").replace("/1", "_high"),
+        false => aligned(&columns.heading, &columns.widths),
+    };
+    let (table, mut notes) = (Table::new(context, heading)?, Vec::new());
+    for (question, row) in questions.iter().zip(1..) {
+        progress::report(|| format!("row {row} of {count}"));
+        let gap = question
+            .answer()
+            .map_err(|error| if count > 1 { error.within(&question.model) } else { error })?;
+        let json = question.json(&gap);
+        if !table.row(&json, &if args.csv { csv_line(&json) } else { columns.line(question, &gap) })? {
+            return Ok(());
+        }
+        // The heading already says what the note of a plain estimate does.
+        let note = gap.note.filter(|_| !args.csv && (gap.interval.is_none() || gap.bounds.is_some()));
+        notes.extend(note.map(|note| format!("{}: {note}", question.model)));
+    }
+    table.finish()?;
+    notes.iter().try_for_each(|note| context.say(note))
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<bool> {
@@ -158,27 +231,14 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<bool> {
     if let Some(path) = &args.baseline {
         return baseline::run(path, &models, context);
     }
-    let count = models.len();
-    let answer = |(model, row): (Model, usize)| {
-        progress::report(|| format!("row {row} of {count}"));
-        let question = Question {
-            model,
-            chain: args.chain.clone(),
-            method: args.method,
-            samples: args.samples,
-            seed: context.seed,
-        };
-        let gap = question
-            .answer()
-            .map_err(|error| if count > 1 { error.within(&question.model) } else { error })?;
-        Ok((question, gap))
-    };
-    let answers = models.into_iter().zip(1..).map(answer).collect::<Result<Vec<_>>>()?;
-    let rows: Vec<_> = answers.iter().map(|(question, gap)| question.json(gap)).collect();
-    match &answers[..] {
-        _ if args.csv => context.say(&csv(&rows)),
-        [(question, gap)] => context.print(&rows[0], &question.text(gap)),
-        _ => context.print(&json!({"rows": rows}), &table(&answers)),
+    let (method, samples, seed) = (args.method, args.samples, context.seed);
+    let question = |model| Question { model, chain: args.chain.clone(), method, samples, seed };
+    match &models.into_iter().map(question).collect::<Vec<_>>()[..] {
+        [question] if !args.csv => {
+            let gap = question.answer()?;
+            context.print(&question.json(&gap), &question.text(&gap))?;
+        }
+        questions => tabulate(args, questions, context)?,
     }
-    .map(|()| true)
+    Ok(true)
 }

@@ -11,6 +11,7 @@ mod output;
 mod questions;
 mod sample;
 mod saving;
+mod table;
 
 use std::process::ExitCode;
 

@@ -1,4 +1,6 @@
-//! Where results, progress and complaints go, and how numbers are written.
+//! Where results, progress and complaints go, and how numbers are written in JSON.
+//!
+//! For a person, a number with an accuracy is printed as a [`Figure`].
 
 use std::io::{self, Write};
 use std::sync::Arc;
@@ -8,6 +10,7 @@ use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 
+use crate::numeric::Figure;
 use crate::{Error, Interval, Natural, Result, Wide, on_progress};
 
 pub(super) const GOOD: Style = AnsiColor::Green.on_default();
@@ -89,10 +92,25 @@ pub(super) fn number(value: Wide) -> Value {
     value.as_double().map_or_else(|| json!(value.to_string()), |double| json!(double))
 }
 
-/// The two ends. One that must be written in decimal moves outward, so that it is still a bound.
+/// A lower bound. One that must be written in decimal is rounded down, so that it is still a bound.
+pub(super) fn at_least(bound: Wide) -> Value {
+    bound.as_double().map_or_else(|| json!(format!("{:.17}", Figure::AtLeast(bound))), |double| json!(double))
+}
+
+/// An upper bound, likewise rounded up.
+pub(super) fn at_most(bound: Wide) -> Value {
+    bound.as_double().map_or_else(|| json!(format!("{:.17}", Figure::AtMost(bound))), |double| json!(double))
+}
+
+/// The two ends.
 pub(super) fn ends(bounds: Interval) -> [Value; 2] {
-    let outward = |end: Wide, moved: Wide| number(if end.as_double().is_some() { end } else { moved });
-    [outward(bounds.lower(), bounds.lower().down()), outward(bounds.upper(), bounds.upper().up())]
+    [at_least(bounds.lower()), at_most(bounds.upper())]
+}
+
+/// A certified number: its value, which is null if the enclosure is wide, and its two ends.
+pub(super) fn certified(enclosure: Option<Interval>) -> [Value; 3] {
+    let [lower, upper] = enclosure.map(ends).unwrap_or_default();
+    [json!(enclosure.and_then(|enclosure| enclosure.value()).map(number)), lower, upper]
 }
 
 /// A JSON number up to 2⁵³, and a string past it.
@@ -110,12 +128,14 @@ pub(super) fn fields<const N: usize>(lines: [(&str, Option<String>); N]) -> Stri
     lines.iter().map(|(label, value)| format!("{label:width$}  {value}")).collect::<Vec<_>>().join("\n")
 }
 
-/// Rows in aligned columns.
-pub(super) fn columns(rows: &[Vec<String>]) -> String {
+/// The width of each column of `rows`.
+pub(super) fn widths(rows: &[Vec<String>]) -> Vec<usize> {
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let widths: Vec<_> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
-    let line = |row: &Vec<String>| {
-        row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  ")).collect::<String>()
-    };
-    rows.iter().map(|row| line(row).trim_end().to_string()).collect::<Vec<_>>().join("\n")
+    (0..rows.first().map_or(0, Vec::len)).map(width).collect()
+}
+
+/// One row in columns of the given widths.
+pub(super) fn aligned(row: &[String], widths: &[usize]) -> String {
+    let cells = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  "));
+    cells.collect::<String>().trim_end().to_string()
 }

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::model::ModelArgs;
-use super::output::{Context, ends, fields, number};
+use super::output::{Context, at_least, certified, fields, number};
+use crate::numeric::Figure;
 use crate::{Result, Statistics, Wide, solve, spatial_mixing};
 
 /// Measure spatial mixing on a tree: VM, PVM and EM at distance ell
@@ -24,17 +25,22 @@ impl Vm {
     pub fn run(&self, context: &Context) -> Result<()> {
         let model = self.model.model()?;
         let found = spatial_mixing(&model, self.ell)?;
-        let [lower, upper] = ends(found.vm);
+        let ([vm, vm_lower, vm_upper], [pvm, pvm_lower, pvm_upper]) =
+            (certified(Some(found.vm)), certified(found.pvm));
         let json = json!({
-            "vm": number(found.vm.midpoint()),
-            "pvm": found.pvm.map(|pvm| number(pvm.midpoint())),
-            "em": found.em.map(number),
-            "parallel_em": found.parallel_em.map(number),
-            "vm_lower": lower,
-            "vm_upper": upper,
+            "vm": vm,
+            "pvm": pvm,
+            "em": found.em.map(at_least),
+            "parallel_em": found.parallel_em.map(at_least),
+            "vm_lower": vm_lower,
+            "vm_upper": vm_upper,
+            "pvm_lower": pvm_lower,
+            "pvm_upper": pvm_upper,
             "evidence": {"vm": "certified", "pvm": "certified", "em": "numerical", "parallel_em": "numerical"},
         });
-        let searched = |found: Wide| format!("at least {found:.7} (numerical: the best that a search found)");
+        let searched = |found: Wide| {
+            format!("at least {:.7} (numerical: the best that a search found)", Figure::AtLeast(found))
+        };
         let text = fields([
             ("model", Some(model.to_string())),
             ("ℓ", Some(self.ell.to_string())),

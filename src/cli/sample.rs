@@ -78,7 +78,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<()> {
     progress::report(|| "making the start".into());
     let from = |start| Sampler::new(&model, &args.chain, args.replicas, start, Seed::new(context.seed));
     let mut sampler = match args.start {
-        Some(StartName::Gibbs) => from(Start::Gibbs),
+        Some(StartName::Gibbs) => from(Start::Gibbs).map_err(|refusal| match from(Start::Mono) {
+            Ok(_) => Error::TooLarge(format!("{refusal}; use --start mono or random")),
+            Err(_) => refusal,
+        }),
         Some(StartName::Mono) => from(Start::Mono),
         Some(StartName::Random) => from(Start::Random),
         Some(StartName::Empty) => from(Start::Empty),

@@ -7,7 +7,7 @@
 use rayon::prelude::*;
 
 use super::Kernel;
-use crate::numeric::{Interval, Symmetric, Weight, Wide, roundings, sum};
+use crate::numeric::{Interval, Symmetric, Weight, Wide, larger, roundings, sum};
 use crate::progress;
 
 /// Encloses 1 − λ₂ for a chain that is reversible under `law`.
@@ -22,7 +22,7 @@ pub(super) fn least_eigenvalue(kernel: &Kernel<Interval>, law: &[Interval]) -> I
     let mut input_error: f64 = 0.0;
     let mut conductance = |i: usize, j: usize| {
         let exact = law[i] * *kernel.entry(order[i], order[j]);
-        input_error = input_error.max(exact.relative_width());
+        input_error = larger(input_error, exact.relative_width());
         exact.upper()
     };
     let mut rows: Vec<Vec<Wide>> = (0..n).map(|i| (0..i).map(|j| conductance(i, j)).collect()).collect();
@@ -54,7 +54,7 @@ pub(super) fn least_eigenvalue(kernel: &Kernel<Interval>, law: &[Interval]) -> I
         green[k][k] = Wide::ONE / degrees[k] + average(&column);
     }
 
-    let around_one = |error: f64| Interval::one() + Interval::new((-error).into(), error.into());
+    let around_one = |error: f64| Interval::around(Wide::ONE, error.into());
     let entry_error = around_one(roundings(n * (4 * n + 8)));
     let entry = |i: usize, j: usize| Interval::from(green[i][j]) * entry_error;
     let means: Vec<_> = (0..n).map(|i| sum((0..n).map(|j| entry(i, j) * law[j]))).collect();

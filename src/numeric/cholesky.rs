@@ -2,6 +2,8 @@
 
 use nalgebra::{DMatrix, DVector};
 
+use super::{larger, smaller};
+
 const PANEL: usize = 64;
 
 /// An upper bound on the relative error after `count` roundings, γ in Higham's notation, with room to
@@ -49,7 +51,7 @@ impl Cholesky {
             let column = column.abs();
             row_sums.axpy(column.sum(), &column, 1.0);
         }
-        roundings(n + 1) * row_sums.max().min(self.0.norm_squared()) + 1e-200
+        roundings(n + 1) * smaller(row_sums.iter().copied().fold(0.0, larger), self.0.norm_squared()) + 1e-200
     }
 
     /// Replaces `x` by the unit vector along A⁻¹x.

@@ -1,6 +1,6 @@
 //! The search for a function that keeps most of its entropy under conditional expectations.
 
-use super::Wide;
+use super::{Wide, larger};
 
 /// x ln x − x + 1, without the cancellation near x = 1.
 fn divergence(x: f64) -> f64 {
@@ -67,7 +67,7 @@ impl Contraction {
             for ((mass, value), row) in self.law.iter().zip(f).zip(channel) {
                 row.iter().for_each(|&(x, chance)| seen[x] += mass * chance * value);
             }
-            seen.iter().zip(marginal).map(|(seen, mass)| seen / mass.max(f64::MIN_POSITIVE)).collect()
+            seen.iter().zip(marginal).map(|(seen, mass)| seen / larger(*mass, f64::MIN_POSITIVE)).collect()
         };
         self.views.iter().map(see).collect()
     }
@@ -84,7 +84,8 @@ impl Contraction {
     fn ratio(&self, f: &[f64]) -> f64 {
         let kept: f64 = self.views.iter().zip(self.seen(f)).map(|(view, seen)| entropy(&view.1, &seen)).sum();
         let (noise, size) = (entropy_noise(&self.law, f), mean(&self.law, f));
-        let ratio = ((kept.sqrt() - 2.0 * noise).max(0.0) / (entropy(&self.law, f).sqrt() + noise)).powi(2);
+        let ratio = (larger(kept.sqrt() - 2.0 * noise, 0.0) / (entropy(&self.law, f).sqrt() + noise)).powi(2);
+        // A function that cannot be judged shows nothing, and 0 is always a lower bound.
         if ratio.is_finite() && size > 1e-280 { ratio } else { 0.0 }
     }
 
@@ -92,10 +93,13 @@ impl Contraction {
     fn climb(&self, mut f: Vec<f64>, steps: usize) -> (f64, Vec<f64>) {
         let mut ratio = self.ratio(&f);
         for _ in 0..if ratio > 0.0 { steps } else { 0 } {
-            let logs: Vec<Vec<_>> =
-                self.seen(&f).iter().map(|seen| seen.iter().map(|h| h.max(1e-300).ln()).collect()).collect();
+            let logs: Vec<Vec<_>> = self
+                .seen(&f)
+                .iter()
+                .map(|seen| seen.iter().map(|h| larger(*h, 1e-300).ln()).collect())
+                .collect();
             let tilt = self.pulled_back(&logs);
-            let top = tilt.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+            let top = tilt.iter().copied().fold(f64::NEG_INFINITY, larger);
             let next: Vec<_> = tilt.iter().map(|tilt| ((tilt - top) / ratio).exp()).collect();
             let better = self.ratio(&next);
             if better <= ratio * (1.0 + 1e-10) {
@@ -112,7 +116,7 @@ impl Contraction {
         for _ in 0..200 {
             let next = self.pulled_back(&self.seen(&g));
             let centre = mean(&self.law, &next);
-            let size = next.iter().map(|value| (value - centre).abs()).fold(f64::MIN_POSITIVE, f64::max);
+            let size = next.iter().map(|value| (value - centre).abs()).fold(f64::MIN_POSITIVE, larger);
             let next: Vec<_> = next.iter().map(|value| (value - centre) / size).collect();
             if std::mem::replace(&mut g, next).iter().zip(&g).all(|(old, new)| (old - new).abs() < 1e-7) {
                 break;

@@ -1,12 +1,17 @@
 //! Enclosures with 53-bit ends, rounded outward.
 
+use std::cmp::Ordering;
 use std::fmt;
 
-use super::{Natural, Rational, Weight, Wide, sum};
+use super::{Figure, Natural, Rational, Weight, Wide, sum};
+
+/// An enclosure is narrow, and its midpoint worth giving, up to this relative width.
+const NARROW: f64 = 1e-6;
 
 /// A closed interval that holds a true value whatever the rounding.
 ///
-/// Its predicates are true only when certain. An exact 0 stays exact under products and sums.
+/// Its predicates are true only when certain. An exact 0 stays exact under products and sums. An end is never
+/// NaN, and an infinite end says only that the value, a real number, has no known bound on that side.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Interval {
     lower: Wide,
@@ -14,10 +19,39 @@ pub struct Interval {
 }
 
 impl Interval {
-    /// The numbers from `lower` to `upper`.
+    /// The numbers from `lower` to `upper`. An end that is NaN bounds nothing, and becomes infinite.
+    ///
+    /// # Panics
+    /// If `lower` is above `upper`. [`Interval::hull`] joins two numbers in either order.
     #[inline]
     pub fn new(lower: Wide, upper: Wide) -> Self {
-        Self { lower, upper }
+        if lower <= upper && lower.is_finite() && upper.is_finite() {
+            Self { lower, upper }
+        } else {
+            Self::unbounded(lower, upper)
+        }
+    }
+
+    #[cold]
+    fn unbounded(lower: Wide, upper: Wide) -> Self {
+        let in_order = lower.partial_cmp(&upper) != Some(Ordering::Greater);
+        assert!(in_order, "the lower end, {lower}, is above the upper end, {upper}");
+        let sound = |end: Wide| match end.to_f64() {
+            _ if end.is_finite() => end,
+            // A double that overflowed was at least this.
+            f64::INFINITY => f64::MAX.into(),
+            _ => f64::NEG_INFINITY.into(),
+        };
+        Self { lower: sound(lower), upper: -sound(-upper) }
+    }
+
+    /// The numbers within `error` of `centre`.
+    pub(crate) fn around(centre: Wide, error: Wide) -> Self {
+        if error.is_zero() {
+            centre.into()
+        } else {
+            Self::from(centre) + Self::new(-error.abs(), error.abs())
+        }
     }
 
     #[inline(always)]
@@ -42,10 +76,15 @@ impl Interval {
         self.upper
     }
 
-    /// The middle, rounded.
+    /// The middle, rounded. It says little of a wide interval: see [`Interval::value`].
     #[inline]
     pub fn midpoint(&self) -> Wide {
         (self.lower + self.upper) * Wide::from(0.5)
+    }
+
+    /// The middle, if the width is at most a relative 1e-6.
+    pub fn value(&self) -> Option<Wide> {
+        (self.relative_width() <= NARROW).then(|| self.midpoint())
     }
 
     /// The largest absolute value inside.
@@ -71,7 +110,12 @@ impl Interval {
 
     /// Whether `value` lies inside.
     pub fn contains(&self, value: &Rational) -> bool {
-        !self.is_finite() || (self.lower.to_rational() <= *value && *value <= self.upper.to_rational())
+        // Rounding keeps order, so only a tie needs an end as a fraction, which could be very long.
+        let nearest = Wide::from(value);
+        let side = |end: Wide| {
+            if end == nearest { Some(end.to_rational().cmp(value)) } else { end.partial_cmp(&nearest) }
+        };
+        side(self.lower).is_some_and(Ordering::is_le) && side(self.upper).is_some_and(Ordering::is_ge)
     }
 
     /// Whether every number here is below every number in `other`.
@@ -89,8 +133,12 @@ impl Interval {
         Self::new(self.lower.min(other.lower), self.upper.max(other.upper))
     }
 
-    /// What two enclosures of one number say together.
+    /// What two enclosures of one number say together. If they are disjoint one of them is wrong, and
+    /// this is their hull.
     pub fn meet(self, other: Self) -> Self {
+        if !self.overlaps(&other) {
+            return self.hull(other);
+        }
         Self::new(self.lower.max(other.lower), self.upper.min(other.upper))
     }
 
@@ -109,8 +157,11 @@ impl Interval {
         (self * self).max(Self::zero())
     }
 
-    /// The square root of a number known not to be negative.
+    /// The square root of a number known not to be negative; the whole line if it is surely negative.
     pub fn sqrt(self) -> Self {
+        if self.upper.is_negative() {
+            return Self::everything();
+        }
         Self::outward(self.lower.max(Wide::ZERO).sqrt(), self.upper.sqrt())
     }
 
@@ -138,10 +189,11 @@ impl Interval {
 
     #[inline(always)]
     fn times(&self, other: &Self) -> Self {
-        if self.lower.is_negative() || other.lower.is_negative() {
+        let upper = self.upper * other.upper;
+        if self.lower.is_negative() || other.lower.is_negative() || upper.is_nan() {
             self.corners(other, |a, b| a * b)
         } else {
-            Self::outward(self.lower * other.lower, self.upper * other.upper)
+            Self::outward(self.lower * other.lower, upper)
         }
     }
 
@@ -157,9 +209,8 @@ impl Interval {
     }
 
     fn corners(&self, other: &Self, operation: impl Fn(Wide, Wide) -> Wide) -> Self {
-        if !self.is_finite() || !other.is_finite() {
-            return Self::everything();
-        }
+        // 0·∞ is 0, as an infinite end stands for finite numbers. For ∞/∞ the other corners give the range.
+        let operation = |a, b| Some(operation(a, b)).filter(|corner| !corner.is_nan()).unwrap_or(Wide::ZERO);
         let [a, b] = [self.lower, self.upper].map(|end| operation(end, other.lower));
         let [c, d] = [self.lower, self.upper].map(|end| operation(end, other.upper));
         Self::outward(a.min(b).min(c.min(d)), a.max(b).max(c.max(d)))
@@ -172,7 +223,7 @@ fn ln_near_one(x: Interval) -> Interval {
     let z = (x - Interval::one()) / (x + Interval::one());
     let series = sum((0..TERMS).rev().map(|k| z.power(2 * k + 1) / Interval::whole(2 * k + 1)));
     let tail = z.power(2 * TERMS + 1).magnitude();
-    (series + Interval::new(-tail, tail)) * Interval::whole(2)
+    (series + Interval::around(Wide::ZERO, tail)) * Interval::whole(2)
 }
 
 operators!([] Interval);
@@ -180,14 +231,14 @@ operators!([] Interval);
 impl std::ops::Neg for Interval {
     type Output = Self;
     fn neg(self) -> Self {
-        Self::new(-self.upper, -self.lower)
+        Self { lower: -self.upper, upper: -self.lower }
     }
 }
 
 impl From<Wide> for Interval {
     #[inline]
     fn from(point: Wide) -> Self {
-        Self::new(point, point)
+        if point.is_finite() { Self { lower: point, upper: point } } else { Self::unbounded(point, point) }
     }
 }
 
@@ -212,23 +263,10 @@ impl From<&Natural> for Interval {
 }
 
 impl fmt::Display for Interval {
+    /// The ends, rounded outward. The precision counts significant digits: 17 unless given.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let digits = f.precision().unwrap_or(17);
-        // Widened by half a printed digit, so that the printed ends still enclose.
-        let slack = Wide::from(5.0 * 0.1f64.powi(digits as i32));
-        let printed = |end: Wide, outward: Wide| {
-            let text = format!("{end:.digits$}");
-            let holds = end.is_finite()
-                && end.exponent().abs() < 4096
-                && Rational::from_str_decimal(&text)
-                    .is_ok_and(|shown| (shown - end.to_rational()) * outward.to_rational() >= Rational::ZERO);
-            if holds || !end.is_finite() || end.is_zero() {
-                text
-            } else {
-                format!("{:.digits$}", end + outward * end.abs())
-            }
-        };
-        write!(f, "[{}, {}]", printed(self.lower, -slack), printed(self.upper, slack))
+        write!(f, "[{:.digits$}, {:.digits$}]", Figure::AtLeast(self.lower), Figure::AtMost(self.upper))
     }
 }
 
@@ -239,20 +277,76 @@ mod tests {
     use super::*;
     use crate::numeric::ratio;
 
+    const INF: f64 = f64::INFINITY;
+
+    fn between(lower: f64, upper: f64) -> Interval {
+        Interval::new(lower.into(), upper.into())
+    }
+
     #[test]
     fn operations_hold_the_exact_result_and_stay_narrow() {
         fn law(a: i32, b: u16, c: i32, d: u16) -> bool {
             let (x, y) = (ratio(a.into(), u64::from(b) + 1), ratio(c.into(), u64::from(d) + 1));
             let (i, j) = (Interval::from(&x), Interval::from(&y));
-            (i + j).contains(&(&x + &y))
-                && (i - j).contains(&(&x - &y))
-                && (i * j).contains(&(&x * &y))
-                && (i * j).relative_width() < 2e-15
-                && (c == 0 || (i / j).contains(&(&x / &y)))
-                && i.square().sqrt().contains(&if a < 0 { -x } else { x })
+            // A sum may cancel, so its width is measured against its terms.
+            let terms = i.magnitude() + j.magnitude();
+            let holds = |found: Interval, exact: Rational, size: Wide| {
+                found.contains(&exact) && found.upper - found.lower <= size * Wide::from(2e-15)
+            };
+            let closely =
+                |found: Interval, exact: Rational| holds(found, exact.clone(), Wide::from(&exact).abs());
+            holds(i + j, &x + &y, terms)
+                && holds(i - j, &x - &y, terms)
+                && closely(i * j, &x * &y)
+                && (c == 0 || closely(i / j, &x / &y))
+                && closely(i.square().sqrt(), if a < 0 { -x } else { x })
         }
         let mut checker = QuickCheck::new().rng(Gen::from_size_and_seed(100, 0)).tests(2000);
         checker.quickcheck(law as fn(i32, u16, i32, u16) -> bool);
+    }
+
+    #[test]
+    fn unbounded_intervals_hold_every_result_and_have_no_nan() {
+        let ends = [-INF, -3.0, 0.0, 0.5, 5.0, INF];
+        let all =
+            || ends.iter().flat_map(|&a| ends.iter().filter(move |&&b| a <= b).map(move |&b| between(a, b)));
+        let points = [-1_000_000, -6, -1, 0, 1, 10, 1_000_000].map(|twice| ratio(twice, 2));
+        for (i, j) in all().flat_map(|i| all().map(move |j| (i, j))) {
+            let results = [i + j, i - j, i * j, i / j, i.square(), i.sqrt(), i.ln()];
+            assert!(results.iter().all(|found| found.lower <= found.upper), "{i} and {j}");
+            for x in points.iter().filter(|x| i.contains(x)) {
+                for y in points.iter().filter(|y| j.contains(y)) {
+                    assert!((i + j).contains(&(x + y)) && (i - j).contains(&(x - y)), "{i} and {j}");
+                    assert!((i * j).contains(&(x * y)) && (y.is_zero() || (i / j).contains(&(x / y))));
+                }
+            }
+        }
+        assert!(!between(5.0, INF).contains(&ratio(0, 1)) && between(5.0, INF).contains(&ratio(5, 1)));
+        assert!(!between(-INF, 5.0).contains(&(ratio(5, 1) + ratio(1, u64::MAX))));
+        assert!((between(0.0, INF) * Interval::zero()).is_zero());
+        assert!((between(5.0, INF) * between(-3.0, -1.0)).upper < Wide::from(-4.9));
+        assert_eq!(Interval::from(f64::NAN), Interval::everything());
+        assert_eq!(between(1.0, f64::NAN), between(1.0, INF));
+    }
+
+    #[test]
+    #[should_panic = "is above the upper end"]
+    fn ends_out_of_order_are_refused() {
+        between(2.0, 1.0);
+    }
+
+    #[test]
+    fn only_a_narrow_enclosure_has_a_value() {
+        assert_eq!(
+            between(0.5 - 1e-9, 0.5 + 1e-9).value().map(|value| format!("{value:.3}")),
+            Some("0.500".into())
+        );
+        assert_eq!(Interval::zero().value(), Some(Wide::ZERO));
+        assert!(
+            [between(0.0, 1e-13), between(0.5, 0.501), between(5.0, INF)]
+                .iter()
+                .all(|wide| wide.value().is_none())
+        );
     }
 
     #[test]
@@ -266,7 +360,8 @@ mod tests {
 
     #[test]
     fn printed_ends_still_enclose() {
-        assert_eq!(format!("{:.3}", Interval::from(&ratio(2, 3))), "[0.663, 0.667]");
+        assert_eq!(format!("{:.3}", Interval::from(&ratio(2, 3))), "[0.666, 0.667]");
         assert_eq!(format!("{:.3}", Interval::from(0.5)), "[0.500, 0.500]");
+        assert_eq!(Interval::from(0.1).to_string(), "[0.10000000000000000, 0.10000000000000001]");
     }
 }

@@ -68,6 +68,7 @@ impl Lanczos<'_> {
             });
             std::mem::swap(&mut previous, &mut current);
             (previous_norm, norm) = (norm, square.sqrt());
+            ensure!((alpha + norm).is_finite(), Unsupported, "Lanczos met a number that is not finite");
             matrix.0.push((alpha, norm));
 
             let ends = [matrix.clone(), matrix.negated()];
@@ -77,7 +78,7 @@ impl Lanczos<'_> {
             ensure!(
                 gap >= limits::LANCZOS_GAP,
                 TooLarge,
-                "the gap is below {:e}, where Lanczos in doubles loses its digits; lower beta, or certify a smaller model",
+                "the gap is below {:e}, where Lanczos in doubles loses its digits",
                 limits::LANCZOS_GAP
             );
             progress::report(|| format!("Lanczos step {iterations}: gap {gap:.9}, residual {residual:.1e}"));
@@ -88,7 +89,7 @@ impl Lanczos<'_> {
             }
         }
         Err(Error::TooLarge(format!(
-            "Lanczos did not converge in {} steps: the slowest modes lie too close together; lower beta",
+            "Lanczos did not converge in {} steps: the slowest modes lie too close together",
             limits::LANCZOS_ITERATIONS
         )))
     }
@@ -241,6 +242,11 @@ mod tests {
         for outlier in [0.6001, -0.6001] {
             assert!((run(&with_bulk(&[1.0, outlier]), 0.6).unwrap().radius - 0.6001).abs() < 1e-12);
         }
+    }
+
+    #[test]
+    fn a_nan_is_named_and_not_taken_for_a_small_gap() {
+        assert!(matches!(run(&with_bulk(&[1.0, f64::NAN]), 0.0), Err(Error::Unsupported(_))));
     }
 
     #[test]

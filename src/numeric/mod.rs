@@ -28,7 +28,10 @@ macro_rules! operators {
 
 mod ball;
 mod cholesky;
+mod decimal;
 mod entropy;
+mod extremes;
+mod figure;
 mod interval;
 mod lanczos;
 mod pencil;
@@ -42,6 +45,8 @@ pub(crate) use ball::{Ball, Enclosure, PRECISIONS, Refinable, refine};
 pub(crate) use cholesky::roundings;
 pub use dashu::integer::UBig as Natural;
 pub(crate) use entropy::{Channel, Contraction, entropy, entropy_noise, tilts};
+pub(crate) use extremes::{larger, smaller};
+pub(crate) use figure::Figure;
 pub use interval::Interval;
 pub(crate) use lanczos::{GRAIN, Lanczos, Ritz, sweep};
 pub(crate) use pencil::least_ratio;

@@ -2,6 +2,8 @@
 
 use nalgebra::{DMatrix, DVector, SymmetricEigen};
 
+use super::symmetric::jittered;
+
 /// Directions with less than this share of their parts' variance are lost to rounding.
 const ALMOST_NO_VARIANCE: f64 = 1e-11;
 
@@ -14,8 +16,13 @@ pub(crate) fn least_ratio(form: &DMatrix<f64>, covariance: &DMatrix<f64>) -> Opt
         DMatrix::from_fn(kept.len(), kept.len(), |i, j| matrix[(kept[i], kept[j])] * scale[i] * scale[j])
     };
     let solve = |matrix: DMatrix<f64>| {
+        let attempt = |matrix: DMatrix<f64>| {
+            let found = SymmetricEigen::try_new(matrix, f64::EPSILON, 1 << 20)?;
+            found.eigenvalues.iter().chain(&found.eigenvectors).all(|x| x.is_finite()).then_some(found)
+        };
         let sound = !matrix.is_empty() && matrix.iter().all(|entry| entry.is_finite());
-        sound.then(|| SymmetricEigen::try_new(matrix, f64::EPSILON, 1 << 20)).flatten()
+        // Noise is the last resort, as it would swamp the small entries of a graded matrix.
+        sound.then(|| attempt(matrix.clone()).or_else(|| attempt(jittered(&matrix)))).flatten()
     };
     let axes = solve(standard(covariance))?;
     let varying =

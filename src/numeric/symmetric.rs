@@ -4,7 +4,7 @@ use nalgebra::{DMatrix, DVector, DVectorView};
 use rayon::prelude::*;
 
 use super::cholesky::{Cholesky, roundings};
-use super::{Interval, Lanczos, Weight, Wide};
+use super::{Interval, Lanczos, Weight, Wide, larger};
 use crate::random::{Seed, Source};
 
 /// Entries this much smaller than the unit count as error, which keeps slow subnormals out of the sums.
@@ -33,7 +33,7 @@ impl Symmetric {
                 let entry = entry(i, j);
                 let [lower, upper] = [entry.lower(), entry.upper()].map(|end| end.shifted(-twos).to_f64());
                 column[i] = Some((lower + upper) / 2.0).filter(|mid| mid.abs() > NEGLIGIBLE).unwrap_or(0.0);
-                ((upper - column[i]).max(column[i] - lower) + NEGLIGIBLE).powi(2)
+                (larger(upper - column[i], column[i] - lower) + NEGLIGIBLE).powi(2)
             });
             squares.sum::<f64>()
         };
@@ -50,7 +50,7 @@ impl Symmetric {
     }
 
     fn enclose(&self, centre: Interval) -> Interval {
-        (centre + Interval::new((-self.radius).into(), self.radius.into())) * Interval::from(self.unit)
+        (centre + Interval::around(Wide::ZERO, self.radius.into())) * Interval::from(self.unit)
     }
 
     /// If `shift`·I − centre factors: the factor, and the bound on the centre's eigenvalues that it proves.
@@ -80,7 +80,7 @@ impl Symmetric {
         // The guess only steers: a poor one costs width, never truth.
         let guess = self.guess();
         let least_margin =
-            8.0 * f64::EPSILON * (n as f64).sqrt() * self.centre.amax().max(guess.abs()) + NEGLIGIBLE;
+            8.0 * f64::EPSILON * (n as f64).sqrt() * larger(self.centre.amax(), guess.abs()) + NEGLIGIBLE;
         let margins = std::iter::successors(Some(least_margin), |margin| Some(8.0 * margin)).take(100);
         let Some((factor, upper)) = margins.into_iter().find_map(|margin| self.ceiling(guess + margin))
         else {
@@ -91,8 +91,7 @@ impl Symmetric {
         let sizes = vector.abs();
         let spread: f64 =
             self.centre.column_iter().zip(&sizes).map(|(column, x)| column.abs().dot(&sizes) * x).sum();
-        let within =
-            |value: f64, error: f64| Interval::from(value) + Interval::new((-error).into(), error.into());
+        let within = |value: f64, error: f64| Interval::around(value.into(), error.into());
         let form = within(vector.dot(&(&self.centre * &vector)), roundings(2 * n + 2) * spread + 1e-200);
         let rayleigh = form / within(vector.norm_squared(), roundings(n + 1));
         Top { value: self.enclose(Interval::new(rayleigh.lower(), upper)), vector }
@@ -110,10 +109,22 @@ impl Symmetric {
         let lanczos = Lanczos { dimension: n, deflated: None, floor: 0.0, seed: Seed::new(0) };
         let iterated = (n > 400 && size > 0.0).then(|| lanczos.radius(apply).ok()).flatten();
         iterated.map_or_else(
-            || self.centre.symmetric_eigenvalues().max(),
+            || jittered(&self.centre).symmetric_eigenvalues().iter().copied().fold(f64::NEG_INFINITY, larger),
             |ritz| (3.0 * ritz.radius - 1.0) * size,
         )
     }
+}
+
+/// A symmetric matrix moved by less than one rounding of its largest entry in each row, and made generic.
+///
+/// On a matrix that is nearly of low rank, each Householder step leaves a remainder some 1e-16 of the one before.
+/// Their squares soon underflow, and nalgebra's eigenvalues come out NaN. Noise keeps the remainders up.
+pub(super) fn jittered(matrix: &DMatrix<f64>) -> DMatrix<f64> {
+    let (n, mut stream) = (matrix.nrows(), Seed::new(1).stream());
+    let size = f64::EPSILON * matrix.amax() / (n as f64).sqrt();
+    let mut moved = matrix.map(|entry| entry + size * (stream.uniform(1 << 30) as f64 / 1e9 - 0.5));
+    moved.fill_upper_triangle_with_lower_triangle();
+    moved
 }
 
 #[cfg(test)]
@@ -145,6 +156,25 @@ mod tests {
             assert_eq!(matrix.bound_near(Wide::from(most) - Wide::from(1e-9)), None);
             assert!(matrix.negated().top().value.contains(&-least));
         }
+    }
+
+    #[test]
+    fn matrices_of_rank_one_have_a_narrow_top() {
+        for n in 2..130 {
+            // Two wells, with every other state far lighter: a cold chain's Green's function.
+            let side = |i: usize| Interval::from(if i % 2 == 0 { 1.0 } else { -1.0 });
+            let factor = |i: usize| side(i) * Interval::from(1e-7).power((i / 2).count_ones() as usize);
+            let top = Symmetric::new(n, Wide::ONE, |i, j| factor(i) * factor(j)).top().value;
+            let exact = crate::numeric::sum((0..n).map(|i| factor(i).square()));
+            assert!(top.overlaps(&exact) && top.relative_width() < 1e-11, "{top} at {n}");
+        }
+    }
+
+    #[test]
+    fn an_undefined_entry_gives_no_bound() {
+        let matrix = Symmetric::new(3, Wide::ONE, |i, j| if i + j == 3 { f64::NAN } else { 0.1 }.into());
+        assert_eq!(matrix.top().value, Interval::everything());
+        assert!(matrix.bound_near(Wide::ONE).is_none_or(|bound| !bound.is_finite()));
     }
 
     #[test]

@@ -1,13 +1,13 @@
 //! A double with an exponent that does not run out.
 
 use std::cmp::Ordering;
-use std::f64::consts::{LN_2, LN_10};
+use std::f64::consts::LN_2;
 use std::fmt;
 
 use dashu::base::{BitTest, UnsignedAbs};
-use dashu::float::{DBig, FBig, round::mode::HalfAway};
 use dashu::integer::IBig;
 
+use super::decimal::{Rounding, decimal};
 use super::{Natural, Rational};
 
 /// A 53-bit float that neither overflows nor underflows: cold weights such as e^(−700·40) keep every digit.
@@ -84,8 +84,15 @@ impl Wide {
     }
 
     /// Whether this is neither infinite nor undefined.
+    #[inline]
     pub fn is_finite(self) -> bool {
         self.mantissa.is_finite()
+    }
+
+    /// Whether this is undefined, as 0/0 is.
+    #[inline]
+    pub fn is_nan(self) -> bool {
+        self.mantissa.is_nan()
     }
 
     /// Whether this is below 0.
@@ -100,16 +107,16 @@ impl Wide {
         Self { mantissa: self.mantissa.abs(), ..self }
     }
 
-    /// The larger of the two.
+    /// The larger of the two, or NaN if either is.
     #[inline]
     pub fn max(self, other: Self) -> Self {
-        if other > self { other } else { self }
+        if other > self || other.is_nan() { other } else { self }
     }
 
-    /// The smaller of the two.
+    /// The smaller of the two, or NaN if either is.
     #[inline]
     pub fn min(self, other: Self) -> Self {
-        if other < self { other } else { self }
+        if other < self || other.is_nan() { other } else { self }
     }
 
     /// The square root.
@@ -153,8 +160,12 @@ impl Wide {
         (self.shifted(-exponent).mantissa as i64, exponent)
     }
 
-    /// The same finite number as a fraction.
+    /// The same number as a fraction.
+    ///
+    /// # Panics
+    /// If it is infinite or NaN.
     pub fn to_rational(self) -> Rational {
+        assert!(self.is_finite(), "{self} is no fraction");
         let (whole, exponent) = self.parts();
         let [up, down] = [exponent, -exponent].map(|e| e.max(0) as usize);
         Rational::from_parts(IBig::from(whole) << up, Natural::ONE << down)
@@ -234,23 +245,7 @@ impl From<&Rational> for Wide {
 impl fmt::Display for Wide {
     /// The precision counts significant digits: 17 unless given.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let digits = f.precision().unwrap_or(17).max(1);
-        let text = match self.as_double() {
-            Some(0.0) => "0".to_string(),
-            Some(value) if (1e-4..1e9).contains(&value.abs()) => {
-                let decimals = (digits as i32 - 1 - value.abs().log10().floor() as i32).max(0) as usize;
-                format!("{value:.decimals$}")
-            }
-            Some(value) => format!("{value:.*e}", digits - 1),
-            None if !self.is_finite() => self.mantissa.to_string(),
-            None => {
-                let (whole, exponent) = self.parts();
-                let tens = (self.abs().ln() / LN_10).floor() as isize;
-                let binary = FBig::<HalfAway>::from_parts(whole.into(), exponent as isize);
-                let decimal: DBig = binary.with_base_and_precision::<10>(24).value();
-                format!("{:.*}e{tens}", digits - 1, decimal >> tens)
-            }
-        };
+        let text = decimal(*self, f.precision().unwrap_or(17), Rounding::Nearest);
         write!(f, "{text:>0$}", f.width().unwrap_or(0))
     }
 }

@@ -33,8 +33,7 @@ impl Listed {
         ensure!(
             states.is_some_and(|states| states <= limits::LISTED_STATES),
             TooLarge,
-            "an exact Gibbs start needs a tree (if wired, with a whole q) or at most {} states; \
-             start from mono or random",
+            "an exact Gibbs start needs a tree (if wired, with a whole q) or at most {} states",
             limits::LISTED_STATES
         );
         Ok(())

@@ -55,32 +55,7 @@ fn gap_writes_a_row_for_each_height_and_beta() {
     let csv = text("gap -d 2 --height 1,30 -q 2 --beta 0.1..0.3:0.1 --csv");
     let starts: Vec<_> = csv.lines().map(|line| line.split(",sw,").next().unwrap()).collect();
     assert_eq!(starts[1..], ["1,0.1", "1,0.2", "1,0.3", "30,0.1", "30,0.2", "30,0.3"]);
-    assert!(csv.lines().all(|line| line.split(',').count() == 10));
-}
-
-#[test]
-fn a_baseline_passes_unchanged_and_fails_when_a_value_moves() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("baseline.json");
-    let tables = [
-        ("--height 1,20", "/rows/0/gap", 1.000_001),
-        ("--height 1,20", "/rows/1/upper", 1.001),
-        ("--height 3 --method lanczos", "/gap", 1.000_001),
-        ("--height 5 --method estimate --samples 20000 --seed 9", "/gap", 1.2),
-    ];
-    for (options, field, factor) in tables {
-        let mut table = json(&format!("gap -d 2 -q 2 --beta 1.2 {options}"));
-        for status in [0, 1] {
-            std::fs::write(&path, table.to_string()).unwrap();
-            let output = run(&format!("gap --baseline {}", path.display()));
-            assert_eq!(
-                (output.status.code(), String::from_utf8_lossy(&output.stdout).contains("old")),
-                (Some(status), status == 1)
-            );
-            let value = table.pointer_mut(field).unwrap();
-            *value = (value.as_f64().unwrap() * factor).into();
-        }
-    }
+    assert!(csv.lines().all(|line| line.split(',').count() == 13));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The program, as its users run it.
 
 mod commands;
+mod gap;
 mod odd_values;
 mod reference;
 mod refusals;

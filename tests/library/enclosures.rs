@@ -1,5 +1,6 @@
 //! Enclosures hold the truth, and they are narrow.
 
+use proptest::prop_oneof;
 use swtree::{
     Boundary, Chain, Interval, Kernel, Method, Model, Models, Rational, Wide, gap, mixing_time, ratio,
 };
@@ -58,6 +59,31 @@ fn tiny_gaps_keep_their_digits_on_128_states() {
 }
 
 #[test]
+fn gaps_on_cold_free_trees_are_narrow() {
+    let chains = ["glauber", "even-odd", "tiled:2", "sw", "sw:glauber", "sw:even-odd", "rc-heat-bath"];
+    let shapes =
+        [(1, 1, 17), (1, 1, 11), (1, 2, 6), (2, 1, 5), (3, 1, 3), (1, 4, 3), (2, 2, 2), (6, 1, 2), (1, 5, 2)];
+    let betas = prop_oneof![5.0..120.0, 5.0..745.0];
+    holds((0..shapes.len(), betas, 0..chains.len()), 400, |&(shape, beta, chain)| {
+        let (arity, height, q) = shapes[shape];
+        let model = Model::tree(arity, height, q, beta, Boundary::Free)?;
+        let found = gap(&model, &chains[chain].parse()?, Method::Certified, 0)?;
+        Ok(found.value.is_some() && found.bounds.unwrap().relative_width() < 1e-8)
+    });
+}
+
+#[test]
+fn glauber_on_a_cold_edge_has_the_gap_of_its_formula() {
+    holds((2..18usize, 1.0..745.0), 100, |&(q, beta)| {
+        let model = Model::tree(1, 1, q, beta, Boundary::Free)?;
+        let (w, q) = (model.coupling().w::<Rational>(), Rational::from(q));
+        let exact = &q * &w / (Rational::ONE + (q - Rational::ONE) * w) / ratio(2, 1);
+        let bounds = certified(&model, &Chain::GLAUBER)?;
+        Ok(bounds.contains(&exact) && bounds.relative_width() < 1e-8)
+    });
+}
+
+#[test]
 fn a_gap_on_2187_states_is_narrow() {
     let model = Model::tree(2, 2, 3, 1.2, Boundary::Free).unwrap();
     let (bounds, p) = (certified(&model, &Chain::Sw).unwrap(), model.coupling().p::<Rational>());
@@ -81,13 +107,25 @@ fn brackets_hold_the_gap_of_every_chain() {
         "rc-heat-bath",
         "rc-single-bond",
     ];
-    holds((Models::trees().max_states(32).max_edges(7), 0..chains.len()), 500, |(model, which)| {
-        let chain: Chain = chains[*which].parse()?;
-        if chain.check(model).is_err() {
-            return Ok(true);
-        }
-        Ok(gap(model, &chain, Method::Bounds, 0)?.bounds.unwrap().overlaps(&certified(model, &chain)?))
-    });
+    for name in chains {
+        let chain: Chain = name.parse().unwrap();
+        // How often the chain applied, and how often each end came within a factor of the gap.
+        let (mut cases, mut close_below, mut close_above) = (0, 0, 0);
+        holds(Models::trees().max_states(32).max_edges(7), 60, |model| {
+            if chain.check(model).is_err() {
+                return Ok(true);
+            }
+            let (bracket, exact) =
+                (gap(model, &chain, Method::Bounds, 0)?.bounds.unwrap(), certified(model, &chain)?);
+            cases += 1;
+            close_below += usize::from(bracket.lower() * Wide::from(1e4) >= exact.upper());
+            close_above += usize::from(bracket.upper() < Wide::ONE.min(exact.lower() * Wide::from(10.0)));
+            Ok(bracket.overlaps(&exact) && exact.relative_width() < 1e-8)
+        });
+        // The bracket [0, 1] holds every gap, so both ends must often say something.
+        println!("{name}: of {cases} cases, {close_below} are close from below and {close_above} from above");
+        assert!(cases >= 20 && 4 * close_below >= cases && 4 * close_above >= cases, "{name}");
+    }
 }
 
 #[test]

@@ -3,11 +3,11 @@
 use super::tiles::{least_tile_gap, tile_floor};
 use super::{Gap, Method, as_spin_tree};
 use crate::chain::Chain;
-use crate::error::within_reach;
-use crate::model::{Blocks, Model};
-use crate::numeric::{Interval, Weight, Wide};
-use crate::recursion::{Classes, Count, Moment, gap_from_above, variance_mixing};
-use crate::{Error, Evidence, Result};
+use crate::error::{ensure, within_reach};
+use crate::model::{Blocks, Boundary, CompleteTree, Model};
+use crate::numeric::{Figure, Interval, Weight, Wide};
+use crate::recursion::{Classes, Count, History, Moment, gap_from_above, variance_mixing};
+use crate::{Error, Evidence, Result, limits};
 
 /// Depths of tile to try. Only paths get near it.
 const DEEPEST: usize = 64;
@@ -54,7 +54,8 @@ pub(crate) fn sw_from_below(classes: &Classes) -> Result<Result<Proof, String>> 
             break;
         }
         let Some(vm) = vm_from_above(classes, ell)? else { break };
-        why_not = format!("no ℓ in reach has 2(ℓ+1)·VM(ℓ) < 1; the last is VM({ell}) = {vm:.4}");
+        why_not =
+            format!("no ℓ in reach has 2(ℓ+1)·VM(ℓ) < 1; the last is VM({ell}) = {:.4}", Figure::AtMost(vm));
         if delta(vm, ell).is_some() {
             let proof = Proof { ell, vm, gamma: least_tile_gap(classes, ell)? };
             best = best.filter(|best| best.bound() >= proof.bound()).or(Some(proof));
@@ -89,29 +90,60 @@ fn sw(classes: &Classes) -> Result<Sides> {
     Ok(sides)
 }
 
-fn blocks(model: &Model, classes: &Classes, blocks: &Blocks, restricted: bool) -> Result<Sides> {
+/// ℓ, the number of blocks, and how many of them hold the root.
+fn block_counts(model: &Model, blocks: &Blocks) -> Result<(usize, Interval, usize)> {
     let ell =
         blocks.ell().ok_or_else(|| Error::Unsupported("there are no bounds for listed blocks".into()))?;
+    Ok(match blocks {
+        Blocks::Sites | Blocks::Subtrees(_) => (ell, Interval::from(&model.free_vertices()), 1),
+        _ => (ell, Interval::whole(ell + 1), ell),
+    })
+}
+
+fn blocks_from_above(model: &Model, classes: &Classes, blocks: &Blocks) -> Result<Wide> {
     // A function of the root's spin moves only when one of the root's blocks is picked.
-    let (count, at_root) = match blocks {
-        Blocks::Sites | Blocks::Subtrees(_) => (Interval::from(&model.free_vertices()), 1),
-        _ => (Interval::whole(ell + 1), ell),
-    };
-    let mut sides =
-        Sides { upper: (Interval::whole(at_root) / count).upper().min(Wide::ONE), ..Sides::default() };
-    if *blocks == Blocks::Sites {
-        // A step changes the count of spin 0 by at most 1, so its Dirichlet form is at most 1/4.
-        let spread = within_reach(Moment::Variance(&Count::Spin0.at(0)).on(classes))?;
-        let bound = spread.map(|spread| Interval::from(0.25) / spread).filter(Interval::is_finite);
-        sides.upper = bound.map_or(sides.upper, |bound| bound.upper().min(sides.upper));
+    let (_, count, at_root) = block_counts(model, blocks)?;
+    let by_root = (Interval::whole(at_root) / count).upper().min(Wide::ONE);
+    if *blocks != Blocks::Sites {
+        return Ok(by_root);
     }
+    // A step changes the count of spin 0 by at most 1, so its Dirichlet form is at most 1/4.
+    let spread = within_reach(Moment::Variance(&Count::Spin0.at(0)).on(classes))?;
+    Ok(spread.map_or(by_root, |spread| (Interval::from(0.25) / spread).upper().min(by_root)))
+}
+
+/// A function of one edge moves only when that edge is picked.
+fn single_edge_from_above(model: &Model) -> Wide {
+    (Interval::one() / Interval::from(&model.edges())).upper().min(Wide::ONE)
+}
+
+/// The upper end of the bracket, if it takes well under a second.
+pub(super) fn quickly_from_above(model: &Model, chain: &Chain) -> Option<Wide> {
+    let tree = as_spin_tree(model).filter(|tree| tree.height() <= Some(64))?;
+    let is_even = tree.complete_tree().is_some_and(|tree| tree.is_even());
+    let classes = (is_even || tree.edges() <= (1u32 << 16).into()).then(|| Classes::new(&tree).ok())?;
+    let classes = classes.filter(|classes| History::work(classes, 1) <= 1e5);
+    match chain {
+        Chain::Sw | Chain::ClusterSw => gap_from_above(&classes?).ok(),
+        Chain::SingleEdge(_) => Some(single_edge_from_above(&tree)),
+        // Wiring keeps the gap of SW, but not that of a block dynamics.
+        Chain::Blocks(blocks) | Chain::RestrictedSw(blocks) => {
+            model.height().and_then(|_| blocks_from_above(model, &classes?, blocks).ok())
+        }
+    }
+}
+
+fn blocks(model: &Model, classes: &Classes, blocks: &Blocks, restricted: bool) -> Result<Sides> {
+    let (ell, count, _) = block_counts(model, blocks)?;
+    let mut sides = Sides { upper: blocks_from_above(model, classes, blocks)?, ..Sides::default() };
     match vm_from_above(classes, ell)?.map(|vm| (vm, delta(vm, ell))) {
         Some((_, Some(delta))) => {
             let gamma = if restricted { least_tile_gap(classes, ell)? } else { Wide::ONE };
             sides.lower = (Interval::from(gamma) * delta / count / Interval::whole(2)).lower();
         }
         Some((vm, None)) => sides.notes.push(format!(
-            "the lower bound is 0 because VM({ell}) = {vm:.4} is not below 1/{}",
+            "the lower bound is 0 because VM({ell}) = {:.4} is not below 1/{}",
+            Figure::AtMost(vm),
             2 * (ell + 1)
         )),
         None => sides.notes.push(format!("the lower bound is 0 because VM({ell}) is out of reach")),
@@ -122,7 +154,7 @@ fn blocks(model: &Model, classes: &Classes, blocks: &Blocks, restricted: bool) -
 /// Ullrich's comparison from below, and from above a function of one edge.
 fn single_edge(model: &Model, classes: &Classes) -> Result<Sides> {
     let m = Interval::from(&model.edges());
-    let mut sides = Sides { upper: (Interval::one() / m).upper().min(Wide::ONE), ..Sides::default() };
+    let mut sides = Sides { upper: single_edge_from_above(model), ..Sides::default() };
     match sw_from_below(classes)? {
         Ok(_) if m.upper() < Wide::from(3.0) => {
             sides.notes.push("the lower bound is 0 because it needs 3 edges".into())
@@ -135,6 +167,23 @@ fn single_edge(model: &Model, classes: &Classes) -> Result<Sides> {
     Ok(sides)
 }
 
+/// Whether there are bounds for this kind of model and chain.
+pub(super) fn applies(model: &Model, chain: &Chain) -> bool {
+    match chain {
+        Chain::Blocks(blocks) | Chain::RestrictedSw(blocks) => blocks.ell().and(model.height()).is_some(),
+        _ => as_spin_tree(model).is_some(),
+    }
+}
+
+/// Whether [`bracket`] would answer, judged without building anything.
+pub(super) fn reaches(model: &Model, chain: &Chain) -> bool {
+    let is_listed =
+        |tree: &&CompleteTree| matches!(tree.boundary(), Boundary::Random(_) | Boundary::Spins(_));
+    let positions =
+        model.complete_tree().filter(is_listed).map_or(Some(0), |tree| tree.width(tree.height() + 1));
+    applies(model, chain) && positions.is_some_and(|positions| positions <= limits::RECURSION_BOUNDARY)
+}
+
 pub(super) fn bracket(model: &Model, chain: &Chain) -> Result<Gap> {
     let refusal =
         || Error::Unsupported("bounds need a whole q and a tree that is pinned, free or wholly wired".into());
@@ -145,8 +194,14 @@ pub(super) fn bracket(model: &Model, chain: &Chain) -> Result<Gap> {
         Chain::Blocks(family) => blocks(model, &Classes::new(model)?, family, false)?,
         Chain::RestrictedSw(family) => blocks(model, &Classes::new(model)?, family, true)?,
     };
+    let Sides { lower, upper, .. } = sides;
+    ensure!(
+        lower <= upper,
+        Invalid,
+        "the bounds {lower} and {upper} cross: a theorem or this program is wrong"
+    );
     Ok(Gap {
-        bounds: Some(Interval::new(sides.lower, sides.upper)),
+        bounds: Some(Interval::new(lower, upper)),
         proof: sides.proof,
         note: (!sides.notes.is_empty()).then(|| sides.notes.join("; ")),
         ..Gap::new(Method::Bounds, Evidence::Certified)

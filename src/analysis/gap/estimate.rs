@@ -3,11 +3,12 @@
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 
-use super::{Gap, Method};
+use super::bracket::quickly_from_above;
+use super::{Gap, Method, certified, formula, smallest_equal};
 use crate::chain::Chain;
 use crate::error::ensure;
 use crate::model::{Graph, Model, Spin};
-use crate::numeric::{Interval, least_ratio};
+use crate::numeric::{Figure, Interval, Wide, larger, least_ratio, smaller};
 use crate::random::Seed;
 use crate::sampler::{Observation, Sampler, Start};
 use crate::stats::student_95;
@@ -15,6 +16,10 @@ use crate::{Error, Evidence, Result, progress};
 
 /// Independent groups of replicas, whose spread gives the interval.
 const BATCHES: usize = 32;
+const LEAST_SAMPLES: u64 = 8 * BATCHES as u64;
+const MOST_SAMPLES: u64 = 1_000_000_000_000;
+/// States whose gap is certified beside an estimate, as a check on it.
+const QUICK_STATES: usize = 1024;
 /// The most indicators to use.
 const INDICATORS: usize = 256;
 /// A feature that changed less often than this would be fitted to its accidents.
@@ -154,28 +159,80 @@ fn ratio(batches: &[Sums], f: &DVector<f64>) -> Option<[f64; 2]> {
         batches.iter().map(forms).map(|own| (own.0 > 0.0).then(|| (own.0 - own.1 * moved / spread).powi(2)));
     let size = batches.len() as f64;
     let error = (residuals.sum::<Option<f64>>()? * size / (size - 1.0)).sqrt() / spread;
-    error.is_finite().then_some([moved / spread, error])
+    (error.is_finite() && spread > 0.0 && moved.is_finite()).then_some([moved / spread, error])
 }
 
-/// Estimates the gap of `chain` from above, from about `samples` stationary steps in all; by default as
-/// many as take a few seconds.
-///
-/// Each half of the replicas chooses a function and the other half measures it, so the value is not
-/// flattered by the fit. The interval's lower end comes from fitting and measuring on all, which is.
-pub fn estimate_gap(model: &Model, chain: &Chain, samples: Option<u64>, seed: u64) -> Result<Gap> {
-    chain.check(model)?;
-    let features = Features::new(model, chain)?;
-    let size = Interval::from(&(model.edges() + model.free_vertices())).upper().to_f64();
-    let word_parallel = *chain == Chain::Sw && model.complete_tree().is_some_and(|tree| !tree.is_wired());
-    let affordable = if word_parallel { 1e11 } else { 2e9 } / size;
-    let samples = samples.map_or(affordable.min(5e5), |samples| samples as f64);
-    let enough = samples >= (8 * BATCHES) as f64 && samples <= 1e12;
+/// The vertices and edges that a step visits.
+fn size(model: &Model) -> f64 {
+    Interval::from(&(model.edges() + model.free_vertices())).upper().to_f64()
+}
+
+pub(super) fn check_samples(samples: u64) -> Result<()> {
+    let in_range = (LEAST_SAMPLES..=MOST_SAMPLES).contains(&samples);
     ensure!(
-        enough,
+        in_range,
         TooLarge,
-        "an estimate takes from {} to 1e12 samples, and this model affords {affordable:.0} by default",
-        8 * BATCHES
+        "an estimate takes from {LEAST_SAMPLES} to {MOST_SAMPLES:e} samples, not {samples}"
     );
+    Ok(())
+}
+
+/// As many steps as take a few seconds, if those are enough.
+fn default_samples(model: &Model, chain: &Chain) -> Result<u64> {
+    let word_parallel = *chain == Chain::Sw && model.complete_tree().is_some_and(|tree| !tree.is_wired());
+    let affordable = (if word_parallel { 1e11 } else { 2e9 } / size(model)) as u64;
+    ensure!(
+        affordable >= LEAST_SAMPLES,
+        TooLarge,
+        "the model has {:.2} vertices and edges, too many to sample in a few seconds",
+        Wide::from(size(model))
+    );
+    Ok(affordable.min(500_000))
+}
+
+/// Whether an estimate can start, with the default number of samples.
+pub(super) fn can_start(model: &Model, chain: &Chain) -> bool {
+    default_samples(model, chain).is_ok() && Sampler::new(model, chain, 1, Start::Gibbs, Seed::new(0)).is_ok()
+}
+
+/// Rigorous bounds on the gap, if they cost less than the runs do.
+fn quick_bounds(model: &Model, chain: &Chain) -> Option<Interval> {
+    let is_small = smallest_equal(model, chain).2.is_some_and(|states| states <= QUICK_STATES);
+    match formula(model, chain).ok().or_else(|| is_small.then(|| certified(model, chain).ok())?) {
+        Some(found) => found.bounds,
+        None => quickly_from_above(model, chain).map(|upper| Interval::new(Wide::ZERO, upper)),
+    }
+}
+
+/// The estimate as a result, with any rigorous bounds that lie under its `interval`.
+fn judged(value: f64, [low, high]: [f64; 2], bounds: Option<Interval>) -> Gap {
+    let bounds = bounds.filter(|bounds| bounds.upper() < low.into());
+    let missed = bounds.map(|bounds| {
+        // Chance seldom moves an interval by its own width.
+        let how = match bounds.upper() < (low - (high - low)).into() {
+            true => "has missed a rare slow mode or one that its counts cannot follow",
+            false => "is high by chance or because it has missed a rare slow mode",
+        };
+        format!(
+            "the estimate {how}: the gap is certified to be at most {:.4}",
+            Figure::AtMost(bounds.upper())
+        )
+    });
+    let plain = "this estimates the gap from above: it is the variational bound as samples show it";
+    Gap {
+        value: Some(value.into()),
+        interval: Some([low, high]),
+        bounds,
+        note: Some(missed.unwrap_or_else(|| plain.into())),
+        ..Gap::new(Method::Estimate, Evidence::Statistical)
+    }
+}
+
+/// Cross-fitting: each half of the replicas chooses a function and the other half measures it, so overfitting
+/// cannot lower the value. Fitting and measuring on all replicas errs low, and gives the interval's lower end.
+pub(super) fn estimate(model: &Model, chain: &Chain, samples: Option<u64>, seed: u64) -> Result<Gap> {
+    let (features, size) = (Features::new(model, chain)?, size(model));
+    let samples = samples.map_or_else(|| default_samples(model, chain), Ok)? as f64;
     let per_batch = (samples.min(3e8 / size) / 8.0 / BATCHES as f64).clamp(1.0, 512.0) as usize;
     let (replicas, steps) = (per_batch * BATCHES, (samples / (per_batch * BATCHES) as f64) as u64);
 
@@ -202,19 +259,14 @@ pub fn estimate_gap(model: &Model, chain: &Chain, samples: Option<u64>, seed: u6
 
     let (left, right) = batches.split_at(BATCHES / 2);
     let measure = |fitted_on: &[Sums], measured_on: &[Sums]| {
-        let too_cold = || {
-            Error::TooLarge("the runs hardly moved, so there is nothing to estimate from; use more samples or --method bounds".into())
-        };
+        let too_cold =
+            || Error::TooLarge("the runs hardly moved, so there is nothing to estimate from".into());
         Sums::pooled(fitted_on).fit().and_then(|f| ratio(measured_on, &f)).ok_or_else(too_cold)
     };
     let ([a, a_error], [b, b_error]) = (measure(left, right)?, measure(right, left)?);
     let [flattered, error] = measure(&batches, &batches)?;
     let (value, reach) = ((a + b) / 2.0, student_95(BATCHES - 2));
-    let upper = value.max(flattered) + reach * error.max(a_error.hypot(b_error) / 2.0);
-    Ok(Gap {
-        value: Some(value.min(1.0).into()),
-        interval: Some([flattered.min(value) - reach * error, upper].map(|end| end.clamp(0.0, 1.0))),
-        note: Some("this estimates the gap from above: it is the variational bound, from samples".into()),
-        ..Gap::new(Method::Estimate, Evidence::Statistical)
-    })
+    let upper = larger(value, flattered) + reach * larger(error, a_error.hypot(b_error) / 2.0);
+    let interval = [smaller(flattered, value) - reach * error, upper].map(|end| end.clamp(0.0, 1.0));
+    Ok(judged(smaller(value, 1.0), interval, quick_bounds(model, chain)))
 }

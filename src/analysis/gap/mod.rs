@@ -1,5 +1,6 @@
 //! The spectral gap, by the strongest method in reach.
 
+mod advice;
 mod bracket;
 mod estimate;
 mod tiles;
@@ -9,16 +10,18 @@ use std::str::FromStr;
 
 pub use bracket::Proof;
 pub(crate) use bracket::{delta, sw_from_below};
-pub use estimate::estimate_gap;
 
 use super::as_spin_tree;
 use crate::chain::Chain;
 use crate::error::{ensure, excerpt, within_reach};
 use crate::exact::{gap_of, operator::Plan};
 use crate::model::Model;
-use crate::numeric::{Interval, Rational, Wide};
+use crate::numeric::{Figure, Interval, Rational, Wide};
 use crate::random::Seed;
-use crate::{Error, Evidence, Result};
+use crate::{Error, Evidence, Result, limits};
+
+/// The seconds that a method may be expected to take, unless it was asked for by name.
+const PATIENCE: f64 = 60.0;
 
 /// A way to find a gap.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -71,9 +74,9 @@ impl fmt::Display for Method {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Gap {
-    /// The gap, or its estimate. `None` if it is only bounded.
+    /// The gap, or its estimate. `None` if it is only bounded, or its enclosure is wide.
     pub value: Option<Wide>,
-    /// Rigorous bounds.
+    /// Rigorous bounds. An estimate has them only where they show that it lies above the gap.
     pub bounds: Option<Interval>,
     /// What stands behind the result.
     pub evidence: Evidence,
@@ -102,30 +105,60 @@ impl Gap {
             note: None,
         }
     }
+
+    /// A gap in an enclosure, which gives it a value only if it is narrow.
+    fn enclosed(method: Method, bounds: Interval) -> Self {
+        let value = bounds.value();
+        Self {
+            value,
+            bounds: Some(bounds),
+            note: value.is_none().then(|| "the enclosure is too wide to give the gap a value".into()),
+            ..Self::new(method, Evidence::Certified)
+        }
+    }
+
+    /// The value, to at most `digits` significant digits and no more than its accuracy supports.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    pub(crate) fn shown(&self, digits: usize) -> Option<String> {
+        // What rounding adds to the residual of Lanczos.
+        const ROUNDING: f64 = 1e-8 * limits::LANCZOS_GAP;
+        let value = self.value?;
+        let figure = match (self.confidence_interval(), self.bounds) {
+            (Some(interval), _) => return Some(format!("{value:.*}", interval.telling_digits().min(digits))),
+            (None, Some(bounds)) => Figure::Within(bounds),
+            (None, None) => Figure::near(value, self.residual.unwrap_or(0.0) + ROUNDING),
+        };
+        Some(format!("{figure:.digits$}"))
+    }
+
+    /// [`Gap::interval`], in the type that prints its ends outward.
+    pub(crate) fn confidence_interval(&self) -> Option<Interval> {
+        self.interval.map(|[low, high]| Interval::new(low.into(), high.into()))
+    }
 }
 
 fn is_sw(chain: &Chain) -> bool {
     matches!(chain, Chain::Sw | Chain::ClusterSw)
 }
 
-fn certified(model: &Model, chain: &Chain) -> Result<Gap> {
+/// The model and chain of fewest states that have this gap, with their number if a dense kernel holds them.
+fn smallest_equal(model: &Model, chain: &Chain) -> (Model, Chain, Option<usize>) {
     // SW on spins and on edges share their gap, so the smaller state space serves.
     let mut equals = vec![(model.clone(), chain.clone())];
     if is_sw(chain) {
         equals.extend(as_spin_tree(model).map(|tree| (tree, Chain::Sw)));
         equals.extend([Chain::Sw, Chain::ClusterSw].map(|other| (model.clone(), other)));
     }
-    let size = |(model, chain): &&(Model, Chain)| {
-        let states = chain.state_count(model).filter(|&states| states <= crate::limits::DENSE_STATES);
-        states.filter(|_| chain.check(model).is_ok()).unwrap_or(usize::MAX)
-    };
-    let (model, chain) = equals.iter().min_by_key(size).unwrap_or(&equals[0]);
-    let bounds = gap_of(model, chain)?;
-    Ok(Gap {
-        value: Some(bounds.midpoint()),
-        bounds: Some(bounds),
-        ..Gap::new(Method::Certified, Evidence::Certified)
-    })
+    let sized = equals.into_iter().filter_map(|(model, chain)| {
+        let states = chain.state_count(&model).filter(|&states| states <= limits::DENSE_STATES)?;
+        chain.check(&model).is_ok().then_some((model, chain, Some(states)))
+    });
+    sized.min_by_key(|equal| equal.2).unwrap_or_else(|| (model.clone(), chain.clone(), None))
+}
+
+fn certified(model: &Model, chain: &Chain) -> Result<Gap> {
+    let (model, chain, _) = smallest_equal(model, chain);
+    Ok(Gap::enclosed(Method::Certified, gap_of(&model, &chain)?))
 }
 
 fn formula(model: &Model, chain: &Chain) -> Result<Gap> {
@@ -151,7 +184,7 @@ fn lanczos(plan: &Plan, seed: u64) -> Result<Gap> {
 /// The strongest rigorous answer, if there is one in reach.
 pub(super) fn rigorous(model: &Model, chain: &Chain) -> Result<Option<Gap>> {
     match within_reach(certified(model, chain))?.or_else(|| formula(model, chain).ok()) {
-        None if as_spin_tree(model).is_some() => within_reach(bracket::bracket(model, chain)),
+        None if bracket::applies(model, chain) => within_reach(bracket::bracket(model, chain)),
         found => Ok(found),
     }
 }
@@ -162,15 +195,12 @@ fn auto(model: &Model, chain: &Chain, seed: u64) -> Result<Gap> {
     }
     let iterated = Plan::new(model, chain).and_then(|plan| {
         let seconds = plan.seconds();
-        ensure!(
-            seconds <= 60.0,
-            TooLarge,
-            "this takes about {seconds:.0} s; ask for it with --method lanczos"
-        );
+        let asked = "ask for it with --method lanczos";
+        ensure!(seconds <= PATIENCE, TooLarge, "Lanczos takes about {seconds:.0} s; {asked}");
         lanczos(&plan, seed)
     });
     match iterated {
-        Err(Error::TooLarge(_)) if as_spin_tree(model).is_some() => bracket::bracket(model, chain),
+        Err(Error::TooLarge(_)) if bracket::applies(model, chain) => bracket::bracket(model, chain),
         answer => answer,
     }
 }
@@ -187,12 +217,26 @@ fn auto(model: &Model, chain: &Chain, seed: u64) -> Result<Gap> {
 /// ```
 pub fn gap(model: &Model, chain: &Chain, method: Method, seed: u64) -> Result<Gap> {
     chain.check(model)?;
-    match method {
+    let found = match method {
         Method::Auto => auto(model, chain, seed),
         Method::Certified => certified(model, chain),
         Method::Formula => formula(model, chain),
-        Method::Lanczos => lanczos(&Plan::new(model, chain)?, seed),
+        Method::Lanczos => Plan::new(model, chain).and_then(|plan| lanczos(&plan, seed)),
         Method::Bounds => bracket::bracket(model, chain),
-        Method::Estimate => estimate_gap(model, chain, None, seed),
-    }
+        Method::Estimate => estimate::estimate(model, chain, None, seed),
+    };
+    found.map_err(|refusal| advice::advised(refusal, model, chain, method))
+}
+
+/// Estimates the gap of `chain` from above, from about `samples` stationary steps in all; by default as
+/// many as take a few seconds.
+///
+/// What is estimated is the variational bound: the least Dirichlet form over variance among sums of some
+/// counts. It lies above the gap, and far above if the slow mode lives on states that the runs never visit.
+/// Where a quick certified bound shows that, the result has [`Gap::bounds`] and its note says so.
+pub fn estimate_gap(model: &Model, chain: &Chain, samples: Option<u64>, seed: u64) -> Result<Gap> {
+    chain.check(model)?;
+    samples.map_or(Ok(()), estimate::check_samples)?;
+    estimate::estimate(model, chain, samples, seed)
+        .map_err(|refusal| advice::advised(refusal, model, chain, Method::Estimate))
 }

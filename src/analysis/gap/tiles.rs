@@ -8,7 +8,7 @@ use crate::Result;
 use crate::chain::Chain;
 use crate::exact::gap_of;
 use crate::model::{Graph, Model, Spin};
-use crate::numeric::{Interval, Weight, Wide};
+use crate::numeric::{Interval, Weight, Wide, larger};
 use crate::recursion::{Class, Classes};
 
 /// States of a tile whose gap is certified. A larger one gets the bound w^(edges).
@@ -67,7 +67,7 @@ pub(super) fn tile_floor(classes: &Classes, ell: usize) -> Option<Wide> {
     sizes
         .filter(|&size| !is_small(classes, size))
         .map(|size| size[1])
-        .reduce(f64::max)
+        .reduce(larger)
         .map(|edges| floor(classes, edges))
 }
 

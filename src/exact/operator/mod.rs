@@ -27,7 +27,7 @@ use self::written::Written;
 use crate::chain::Chain;
 use crate::error::ensure;
 use crate::model::{Boundary, CompleteTree, Model};
-use crate::numeric::{Lanczos, Natural, Ritz, sweep};
+use crate::numeric::{Lanczos, Natural, Ritz, larger, smaller, sweep};
 use crate::random::Seed;
 use crate::{Error, Result, limits};
 
@@ -74,10 +74,11 @@ impl Plan {
             .partition(|method| method.cost().bytes <= limits::MEMORY as f64);
         let quickest = fitting.into_iter().min_by(|a, b| a.cost().seconds.total_cmp(&b.cost().seconds));
         quickest.map(Self).ok_or_else(|| {
-            let needed = rest.iter().map(|method| method.cost().bytes).fold(f64::MAX, f64::min) / 2f64.powi(30);
+            let needed =
+                rest.iter().map(|method| method.cost().bytes).fold(f64::MAX, smaller) / 2f64.powi(30);
             let needed = if needed < 1e6 { format!("{needed:.1} GiB") } else { "over a million GiB".into() };
             Error::TooLarge(format!(
-                "Lanczos for {chain} would need {needed} of memory, and the limit is {} GiB; take a smaller model",
+                "Lanczos for {chain} would need {needed} of memory, and the limit is {} GiB",
                 limits::MEMORY >> 30
             ))
         })
@@ -124,7 +125,7 @@ fn methods(model: &Model, chain: &Chain) -> Result<Vec<Box<dyn Method>>> {
     ensure!(
         model.free_vertices() <= Natural::from(VERTICES),
         TooLarge,
-        "the model has over {VERTICES} free vertices, far too many states for Lanczos; lower the height"
+        "the model has over {VERTICES} free vertices, far too many states for Lanczos"
     );
     chain.check(model)?;
     let tiles =
@@ -169,7 +170,7 @@ fn update(entries: &mut [f64], new: impl Fn(usize, f64) -> f64 + Sync) {
 
 /// √μ, from ln μ up to a constant. Weights that underflow beside the largest do no harm.
 fn amplitudes(mut log_weights: Vec<f64>) -> Vec<f64> {
-    let largest = log_weights.iter().copied().fold(f64::MIN, f64::max);
+    let largest = log_weights.iter().copied().fold(f64::MIN, larger);
     let [total] = sweep(&mut log_weights, 0, &|_, entry| {
         *entry = (0.5 * (*entry - largest)).exp();
         [*entry * *entry]

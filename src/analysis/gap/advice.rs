@@ -1,0 +1,36 @@
+//! What to try when a method refuses.
+
+use super::{Method, PATIENCE, bracket, estimate, formula, smallest_equal};
+use crate::Error;
+use crate::chain::Chain;
+use crate::exact::operator::Plan;
+use crate::model::Model;
+
+/// Adds to the refusal of `tried` the best other method that reaches the model.
+pub(super) fn advised(refusal: Error, model: &Model, chain: &Chain, tried: Method) -> Error {
+    match refusal {
+        Error::TooLarge(cause) => Error::TooLarge(format!("{cause}; {}", advice(model, chain, tried))),
+        Error::Unsupported(cause) => Error::Unsupported(format!("{cause}; {}", advice(model, chain, tried))),
+        other => other,
+    }
+}
+
+fn advice(model: &Model, chain: &Chain, tried: Method) -> String {
+    let lanczos_within = |seconds: f64| Plan::new(model, chain).is_ok_and(|plan| plan.seconds() <= seconds);
+    // Sizes settle whether the first three answer. The others can still fail, on a gap too small to see.
+    let options: [(Method, &str, &dyn Fn() -> bool); 6] = [
+        (Method::Formula, "gives the gap", &|| formula(model, chain).is_ok()),
+        (Method::Certified, "gives the gap", &|| smallest_equal(model, chain).2.is_some()),
+        (Method::Bounds, "brackets the gap", &|| bracket::reaches(model, chain)),
+        (Method::Lanczos, "gives the gap unless it is tiny", &|| lanczos_within(PATIENCE)),
+        (Method::Estimate, "samples a bound from above", &|| estimate::can_start(model, chain)),
+        (Method::Lanczos, "takes over a minute, and gives the gap unless it is tiny", &|| {
+            lanczos_within(f64::INFINITY)
+        }),
+    ];
+    let is_new = |method| method != tried && (tried != Method::Auto || method == Method::Estimate);
+    let found = options.iter().find(|(method, _, reaches)| is_new(*method) && reaches());
+    found.map_or("no other method reaches this model".into(), |(method, gives, _)| {
+        format!("--method {method} {gives}")
+    })
+}

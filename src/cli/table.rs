@@ -1,0 +1,98 @@
+//! Tables that are printed a row at a time, so that an interrupted run keeps the rows so far.
+
+use std::io::{self, Write};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use serde_json::Value;
+
+use super::output::Context;
+use crate::Result;
+
+/// Lines of text under a heading, or the JSON object `{"rows": […], "complete": …}`.
+///
+/// Nothing is printed before the first row. JSON is closed whatever ends the table, an error or Ctrl-C too,
+/// and then has `"complete": false`.
+pub(super) struct Table<'a> {
+    context: &'a Context,
+    heading: String,
+    /// Whether a row is out and the table not yet closed. Whoever writes holds the lock.
+    is_open: Arc<Mutex<bool>>,
+}
+
+fn lock(is_open: &Mutex<bool>) -> MutexGuard<'_, bool> {
+    is_open.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn close_json(is_open: &mut bool, complete: bool) -> io::Result<()> {
+    match std::mem::take(is_open) {
+        true => writeln!(io::stdout(), "\n  ],\n  \"complete\": {complete}\n}}"),
+        false => Ok(()),
+    }
+}
+
+impl<'a> Table<'a> {
+    pub fn new(context: &'a Context, heading: String) -> Result<Self> {
+        let is_open = Arc::new(Mutex::new(false));
+        #[cfg(unix)]
+        if context.json {
+            close_on_signal(is_open.clone())?;
+        }
+        Ok(Self { context, heading, is_open })
+    }
+
+    /// Prints a row in the form that was asked for, and says whether anyone still reads the table.
+    pub fn row(&self, json: &Value, line: &str) -> Result<bool> {
+        let mut is_open = lock(&self.is_open);
+        let text = match (self.context.json, std::mem::replace(&mut *is_open, true)) {
+            (false, false) => format!("{}\n{line}\n", self.heading),
+            (false, true) => format!("{line}\n"),
+            (true, was_open) => {
+                let before = if was_open { "," } else { "{\n  \"rows\": [" };
+                before.to_string() + &format!("\n{json:#}").replace('\n', "\n    ")
+            }
+        };
+        self.context.write(|| io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()))
+    }
+
+    /// Ends a table that has all its rows.
+    pub fn finish(self) -> Result<()> {
+        self.close(true)
+    }
+
+    fn close(&self, complete: bool) -> Result<()> {
+        match self.context.json {
+            true => self.context.write(|| close_json(&mut lock(&self.is_open), complete)).map(drop),
+            false => Ok(()),
+        }
+    }
+}
+
+impl Drop for Table<'_> {
+    fn drop(&mut self) {
+        // An error is on its way already, unless the table was finished.
+        let _ = self.close(false);
+    }
+}
+
+/// Lets Ctrl-C or a request to end close the JSON, and then take its usual course.
+#[cfg(unix)]
+fn close_on_signal(is_open: Arc<Mutex<bool>>) -> Result<()> {
+    use signal_hook::consts::{SIGINT, SIGTERM};
+    use signal_hook::low_level::emulate_default_handler;
+
+    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])
+        .map_err(|error| crate::Error::Invalid(format!("cannot watch for signals: {error}")))?;
+    std::thread::spawn(move || {
+        let Some(signal) = signals.forever().next() else { return };
+        // A reader that has stalled would hold up the closing, and must not hold up the end.
+        std::thread::spawn(move || {
+            std::thread::sleep(std::time::Duration::from_secs(2));
+            emulate_default_handler(signal)
+        });
+        // The lock is kept to the end, so that no row follows.
+        let mut is_open = lock(&is_open);
+        let _ = close_json(&mut is_open, false);
+        let _ = emulate_default_handler(signal);
+    });
+    Ok(())
+}
