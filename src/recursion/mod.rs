@@ -2,6 +2,7 @@
 
 mod classes;
 mod enclosed;
+mod excess;
 mod gibbs;
 mod history;
 mod observable;
@@ -13,6 +14,7 @@ mod variational;
 
 pub(crate) use classes::{Class, Classes};
 pub(crate) use enclosed::Moment;
+pub(crate) use excess::Excess;
 pub(crate) use gibbs::{Gibbs, GibbsSampler};
 pub(crate) use history::{History, Origin};
 pub use observable::{Count, Observable};
