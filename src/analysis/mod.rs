@@ -12,7 +12,9 @@ pub use embedding::{Crossings, Embedding, SlowBoundary};
 pub use gap::{Gap, Method, Proof, estimate_gap, gap};
 pub(crate) use gap::{delta, sw_from_below};
 pub use mixing::mixing_time;
-pub(crate) use mixing::{SampledRun, coupling_bound, free_tree_bracket, mixing_from_gap};
+pub(crate) use mixing::{
+    SampledRun, coupling_bound, explained_mixing_time, free_tree_bracket, mixing_from_gap,
+};
 pub use solve::{Solution, Statistics, covariance, mean, solve};
 pub use spatial::{SpatialMixing, spatial_mixing};
 pub use thresholds::Thresholds;

@@ -4,7 +4,8 @@ use serde_json::json;
 
 use super::model::ModelArgs;
 use super::output::{Context, fields, whole};
-use crate::{Chain, Result, mixing_time};
+use crate::analysis::explained_mixing_time;
+use crate::{Chain, Result};
 
 /// Find or bound the mixing time of a chain
 ///
@@ -26,13 +27,14 @@ pub(super) struct Args {
 impl Args {
     pub fn run(&self, context: &Context) -> Result<()> {
         let model = self.model.model()?;
-        let time = mixing_time(&model, &self.chain, context.seed)?;
+        let (time, note) = explained_mixing_time(&model, &self.chain, context.seed)?;
         let bounded = time.steps().is_none();
         let json = json!({
             "mixing_time": time.steps().map(whole),
             "lower": whole(&time.lower),
             "upper": time.upper.as_ref().map(whole),
             "evidence": time.evidence,
+        "note": note,
         });
         let text = fields([
             ("model", Some(model.to_string())),
@@ -44,6 +46,7 @@ impl Args {
                 bounded.then(|| time.upper.as_ref().map_or("no bound in reach".into(), ToString::to_string)),
             ),
             ("evidence", Some(time.evidence.to_string())),
+            ("note", note),
         ]);
         context.print(&json, &text)
     }

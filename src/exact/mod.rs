@@ -16,6 +16,6 @@ pub(crate) use gap::gap_of;
 pub use joint::Joint;
 pub use kernel::Kernel;
 pub use mixing::MixingTime;
-pub(crate) use mixing::mixing_time_of;
+pub(crate) use mixing::{Goal, Powers, mixing_time_of};
 pub use operator::RitzGap;
 pub(crate) use spatial::{Conditioned, level_joints, vertex_joints};

@@ -1,5 +1,8 @@
 //! Mixing times: exact where the kernel fits, and otherwise every bound that applies.
 
+#[allow(dead_code, reason = "curves are to read the rest")]
+mod bound;
+mod contraction;
 mod free;
 mod statistic;
 
@@ -10,7 +13,7 @@ pub(crate) use statistic::SampledRun;
 use super::{as_spin_tree, gap};
 use crate::chain::Chain;
 use crate::error::{ensure, within_reach};
-use crate::exact::{MixingTime, mixing_time_of};
+use crate::exact::{Goal, MixingTime, Powers};
 use crate::model::{Boundary, Model};
 use crate::numeric::{Interval, Natural, Rational, Weight, Wide};
 use crate::random::Seed;
@@ -87,13 +90,41 @@ fn sw_on_tree(tree: &Model, seed: Seed) -> Result<MixingTime> {
 /// The mixing time of `chain` on `model`, or bounds on it. Only sampled bounds use the seed, and they
 /// are wrong with chance at most 1e-6.
 pub fn mixing_time(model: &Model, chain: &Chain, seed: u64) -> Result<MixingTime> {
-    chain.check(model)?;
-    let mut known = MixingTime { lower: Natural::ZERO, upper: None, evidence: Evidence::Certified };
-    if let Some(dense) = within_reach(mixing_time_of(model, chain))? {
-        known = dense;
-        if known.steps().is_some() {
-            return Ok(known);
+    Ok(explained_mixing_time(model, chain, seed)?.0)
+}
+
+impl MixingTime {
+    /// Takes whichever bounds of `other` are better, and with them its evidence.
+    fn combine(&mut self, other: Self) {
+        let raises = other.lower > self.lower;
+        let lowers = other.upper.is_some() && (self.upper.is_none() || other.upper < self.upper);
+        if raises || lowers {
+            self.evidence = self.evidence.min(other.evidence);
         }
+        if raises {
+            self.lower = other.lower;
+        }
+        if lowers {
+            self.upper = other.upper;
+        }
+    }
+}
+
+/// Also says why a dense kernel left only a bracket.
+pub(crate) fn explained_mixing_time(
+    model: &Model,
+    chain: &Chain,
+    seed: u64,
+) -> Result<(MixingTime, Option<String>)> {
+    chain.check(model)?;
+    let unknown = MixingTime { lower: Natural::ONE, upper: None, evidence: Evidence::Certified };
+    let dense = within_reach(Powers::new(model, chain))?.map(|powers| powers.time(&Goal::default()));
+    let (mut known, why) = dense.transpose()?.unwrap_or((unknown.clone(), None));
+    if let Some(bound) = contraction::bound(model, chain).filter(|_| known.steps().is_none()) {
+        known.combine(MixingTime { upper: bound.time(0.25.into()), ..unknown });
+    }
+    if known.steps().is_some() {
+        return Ok((known, None));
     }
     mixing_from_gap(model, chain)?.into_iter().for_each(|bracket| known.combine(bracket));
     let (seed, tree) = (Seed::new(seed), as_spin_tree(model));
@@ -124,9 +155,9 @@ pub fn mixing_time(model: &Model, chain: &Chain, seed: u64) -> Result<MixingTime
     }
     let states = chain.describe_states(model);
     ensure!(
-        known.upper.is_some() || !known.lower.is_zero() || tree.is_some(),
+        known.upper.is_some() || !known.lower.is_one() || tree.is_some(),
         TooLarge,
         "{chain} has {states} states here, too many for a dense kernel, and no bound applies to this graph"
     );
-    Ok(known)
+    Ok((known, why))
 }

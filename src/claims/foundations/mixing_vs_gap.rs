@@ -17,7 +17,9 @@ pub(super) static CLAIM: Claim = Claim {
 };
 
 fn check(model: &Model, chain: &Chain, factor: f64) -> Result<Outcome> {
-    let Some(time) = mixing_time_of(model, chain)?.steps().map(Interval::from) else {
+    let found = mixing_time_of(model, chain)?;
+    let Some(time) = found.upper.map(|upper| Interval::from(&upper).hull(Interval::from(&found.lower)))
+    else {
         return Ok(Outcome::Undecided(format!("the mixing time of {chain} is out of reach")));
     };
     let (gap, one) = (gap_of(model, chain)?, Interval::one());

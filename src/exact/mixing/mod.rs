@@ -1,0 +1,209 @@
+//! Mixing times by repeated squaring, with every rounding accounted for.
+
+mod doubles;
+mod orbits;
+mod wholes;
+
+use std::ops::Range;
+
+use dashu::base::BitTest;
+use doubles::Doubles;
+use wholes::Fractions;
+
+use super::{Kernel, law_of};
+use crate::chain::Chain;
+use crate::error::ensure;
+use crate::model::Model;
+use crate::numeric::{Interval, Natural, Rational, ratio};
+use crate::{Error, Evidence, Result, limits, progress};
+
+/// States of a kernel that is taken in whole numbers.
+const WHOLE_STATES: usize = 512;
+/// Word products to spend on one attempt in whole numbers: a minute at most.
+const WORK: f64 = 1e11;
+
+/// What is known of a mixing time: the least t at which every start is within ¼ of the stationary law, or
+/// within the distance that was asked for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MixingTime {
+    /// It is at least this.
+    pub lower: Natural,
+    /// It is at most this.
+    pub upper: Option<Natural>,
+    /// The weaker evidence of the two bounds.
+    pub evidence: Evidence,
+}
+
+impl MixingTime {
+    const UNKNOWN: Self = Self { lower: Natural::ZERO, upper: None, evidence: Evidence::Certified };
+
+    /// The mixing time, where the bounds meet.
+    pub fn steps(&self) -> Option<&Natural> {
+        self.upper.as_ref().filter(|upper| **upper == self.lower)
+    }
+}
+
+/// When a chain counts as mixed.
+#[derive(Clone, Debug)]
+pub(crate) struct Goal {
+    /// The total variation to come within.
+    pub eps: Rational,
+    /// The states that the start is uniform on. None is the worst start.
+    pub start: Option<Range<usize>>,
+}
+
+impl Default for Goal {
+    fn default() -> Self {
+        Self { eps: ratio(1, 4), start: None }
+    }
+}
+
+/// A power of the kernel, with a bound on the error of each row in the 1-norm.
+trait Power: Sized {
+    fn identity(&self) -> Self;
+    fn times(&self, other: &Self) -> Self;
+    /// Whether the goal is met, or `None` if the error hides the answer.
+    fn is_mixed(&self, goal: &Goal) -> Option<bool>;
+}
+
+/// Narrows `known`: doubles t until mixed, then settles its binary digits. Distance never grows with t.
+fn bisect<P: Power>(kernel: P, goal: &Goal, mut doublings: usize, known: &mut MixingTime) {
+    let mut test = |power: &P, steps: &Natural| {
+        if *steps < known.lower || known.upper.as_ref().is_some_and(|upper| upper <= steps) {
+            return Some(*steps >= known.lower);
+        }
+        progress::report(|| format!("distance after {:.6} steps", Interval::from(steps).upper()));
+        let mixed = power.is_mixed(goal);
+        match mixed {
+            Some(true) => known.upper = Some(steps.clone()),
+            Some(false) => known.lower = steps + Natural::ONE,
+            None => {}
+        }
+        mixed
+    };
+    test(&kernel.identity(), &Natural::ZERO);
+    let (mut squares, mut next) = (Vec::new(), kernel);
+    let mut verdict = test(&next, &Natural::ONE);
+    while verdict == Some(false) && doublings > 0 {
+        let square = next.times(&next);
+        squares.push(std::mem::replace(&mut next, square));
+        verdict = test(&next, &(Natural::ONE << squares.len()));
+        doublings -= 1;
+    }
+    if let Some(mut unmixed) = squares.pop().filter(|_| verdict == Some(true)) {
+        let mut steps = Natural::ONE << squares.len();
+        while let Some(square) = squares.pop() {
+            let (longer, more) = (unmixed.times(&square), &steps + (Natural::ONE << squares.len()));
+            match test(&longer, &more) {
+                Some(false) => (unmixed, steps) = (longer, more),
+                Some(true) => {}
+                None => break,
+            }
+        }
+    }
+}
+
+/// A chain in rationals.
+pub(super) struct Exactly {
+    pub kernel: Kernel<Rational>,
+    pub law: Vec<Rational>,
+    /// About how many binary digits its mixing time has; 0 if that is not known.
+    pub digits: usize,
+}
+
+/// Makes `known` exact in whole numbers of ever more bits, or says why that is too much work.
+fn settle(Exactly { kernel, law, digits }: Exactly, goal: &Goal, known: &mut MixingTime) -> Result<()> {
+    let fractions = Fractions::new(&kernel, &law);
+    let fine = goal.eps.denominator().bit_len() - goal.eps.numerator().bit_len();
+    // Errors grow like t, and the distance moves by about ε/t a step, so t needs twice its own bits.
+    let mut bits = (2 * digits + 48).max(108) + fine;
+    while known.steps().is_none() {
+        let doublings = (bits - fine) / 2 - 16;
+        let needed = known.upper.as_ref().map_or(doublings, |upper| upper.bit_len());
+        ensure!(
+            fractions.work(bits).is_some_and(|work| 2.0 * needed as f64 * work <= WORK),
+            TooLarge,
+            "powers of {} states in {bits} bits would take over a minute",
+            law.len()
+        );
+        bisect(fractions.rounded(bits), goal, doublings, known);
+        bits *= 2;
+    }
+    Ok(())
+}
+
+/// The mixing time of a chain with the stationary `law`. Doubles decide most; a tie or a very slow chain
+/// calls for the `exact` kernel and law. Where that is too much work the result is a bracket, with the reason.
+fn search(
+    kernel: &Kernel<Interval>,
+    law: &[Interval],
+    goal: &Goal,
+    exact: impl FnOnce() -> Result<Exactly>,
+) -> Result<(MixingTime, Option<String>)> {
+    let (n, mut known) = (kernel.states(), MixingTime::UNKNOWN);
+    if n == 1 {
+        return Ok((MixingTime { upper: Some(Natural::ZERO), evidence: Evidence::Exact, ..known }, None));
+    }
+    bisect(Doubles::new(kernel, law), goal, (limits::MEMORY / 2 / (8 * n * n)).min(64), &mut known);
+    if known.steps().is_some() {
+        return Ok((known, None));
+    }
+    let in_wholes = || {
+        ensure!(n <= WHOLE_STATES, TooLarge, "whole numbers take at most {WHOLE_STATES} states, not {n}");
+        settle(exact()?, goal, &mut known)
+    };
+    let why = match in_wholes() {
+        Err(Error::TooLarge(why)) => Some(format!("doubles cannot settle the last step, and {why}")),
+        settled => settled.map(|()| None)?,
+    };
+    Ok((known, why))
+}
+
+/// The usual mixing time of a chain with the stationary `law`.
+pub(super) fn mixing_time(
+    kernel: &Kernel<Interval>,
+    law: &[Interval],
+    exact: impl FnOnce() -> Result<Option<Exactly>>,
+) -> Result<MixingTime> {
+    let exact = || exact()?.ok_or_else(|| Error::TooLarge("the kernel is not known exactly".into()));
+    Ok(search(kernel, law, &Goal::default(), exact)?.0)
+}
+
+/// The dense kernel of a built-in chain, ready to be raised to powers.
+pub(crate) struct Powers<'a> {
+    model: &'a Model,
+    chain: &'a Chain,
+    kernel: Kernel<Interval>,
+    law: Vec<Interval>,
+}
+
+impl<'a> Powers<'a> {
+    pub fn new(model: &'a Model, chain: &'a Chain) -> Result<Self> {
+        Ok(Self { model, chain, kernel: Kernel::of_chain(model, chain)?, law: law_of(model, chain)? })
+    }
+
+    pub fn states(&self) -> usize {
+        self.law.len()
+    }
+
+    /// The mixing time, or a bracket and the reason why there is only that.
+    pub fn time(&self, goal: &Goal) -> Result<(MixingTime, Option<String>)> {
+        let Self { model, chain, kernel, law } = self;
+        search(kernel, law, goal, || {
+            let most = limits::EXACT_EDGES;
+            ensure!(model.edges() <= most.into(), TooLarge, "whole numbers take at most {most} edges");
+            let digits = kernel.gap(law).upper().exponent().unsigned_abs() as usize;
+            Ok(Exactly { kernel: Kernel::of_chain(model, chain)?, law: law_of(model, chain)?, digits })
+        })
+    }
+
+    /// The two ends of the total variation at steps 0, 1, 2, …, from a start as in [`Goal`].
+    pub fn distances(&self, start: Option<Range<usize>>) -> impl Iterator<Item = [f64; 2]> + use<> {
+        Doubles::new(&self.kernel, &self.law).distances(start)
+    }
+}
+
+/// The mixing time of a built-in chain, from its dense kernel.
+pub(crate) fn mixing_time_of(model: &Model, chain: &Chain) -> Result<MixingTime> {
+    Ok(Powers::new(model, chain)?.time(&Goal::default())?.0)
+}
