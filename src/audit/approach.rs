@@ -20,6 +20,8 @@ const PATIENCE: [usize; 3] = [1, 8, 64];
 const CHANCES: (f64, f64) = (0.2, 0.125);
 /// The part of the way to its mean that a count must go for the far goal.
 const FAR: f64 = 0.75;
+/// Up to this β times the largest degree, no state is a deep trap: any spin changes at odds of 1 in 150 or more.
+const SHALLOW: f64 = 5.0;
 
 /// What a sampler was seen to do on a model.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -29,7 +31,7 @@ pub(super) enum Progress {
     Stuck,
     /// Some count moved toward its mean.
     Moved,
-    /// Each count, from each start, went most of the way.
+    /// Each count that started at an extreme went most of the way.
     Arrived,
 }
 
@@ -42,6 +44,8 @@ struct Goal {
     from: usize,
     /// The least change, with its sign.
     change: isize,
+    /// Whether missing it can be a fault. Otherwise it is only watched.
+    owed: bool,
 }
 
 impl Goal {
@@ -70,17 +74,8 @@ impl<'a> Approach<'a> {
         let mut starts = vec![clashing(model, source)];
         starts
             .extend([model.state(0), last].into_iter().filter(|mono| *mono != starts[0]).collect::<Vec<_>>());
-        let mut open = Vec::new();
-        for (start, spins) in starts.iter().enumerate() {
-            for tally in Tally::ALL {
-                let from = tally.of(model, spins);
-                let distance = subject.moments(tally).mean - from as f64;
-                // A count that starts at its mean has nowhere to go.
-                let mut changes = vec![distance.signum() as isize; usize::from(distance.abs() >= 0.25)];
-                changes.extend(Some((FAR * distance) as isize).filter(|far| far.abs() > 1));
-                open.extend(changes.into_iter().map(|change| Goal { start, tally, from, change }));
-            }
-        }
+        let open: Vec<_> =
+            starts.iter().zip(0..).flat_map(|(spins, start)| goals(subject, start, spins)).collect();
         let alpha = alpha.split(open.len() * (PATIENCE.len() + 1));
         Self { subject, starts, open, moved: false, mix_steps, alpha }
     }
@@ -117,7 +112,8 @@ impl<'a> Approach<'a> {
         for patience in PATIENCE {
             let steps = patience * self.mix_steps;
             for goal in self.open.clone() {
-                if self.open.contains(&goal)
+                if goal.owed
+                    && self.open.contains(&goal)
                     && self.affords(client, runs * steps, limit)
                     && self.is_fair(&goal, patience * PLAIN_STEPS, client.source())
                     && self.misses(client, &goal, (runs, steps), limit)?
@@ -213,6 +209,36 @@ impl<'a> Approach<'a> {
         };
         Fault::new(Test::Forgetting, self.subject, steps, expected, seen).hinting(Some(hint))
     }
+}
+
+/// The goals from `spins`, which is start number `start`; start 0 is the clashing one.
+///
+/// In a cold model the order of a right chain's updates can decide which trap it falls into. So a goal is
+/// set only for a count that starts at an extreme, which every chain leaves the same way. The far goal is
+/// owed only where there are no deep traps, or no two spins to compete.
+fn goals(subject: &Subject, start: usize, spins: &[Spin]) -> Vec<Goal> {
+    let (model, graph) = (&subject.potts, subject.potts.graph());
+    let degree = graph.free().iter().map(|&u| graph.neighbours(u).len()).max().unwrap_or(0);
+    let shallow = model.coupling().beta() * degree as f64 <= SHALLOW;
+    let pins: Vec<_> = graph.pinned().map(|pin| pin.1).collect();
+    let uncontested = start > 0 && pins.windows(2).all(|pair| pair[0] == pair[1]);
+    let mut goals = Vec::new();
+    for tally in Tally::ALL {
+        let from = tally.of(model, spins);
+        let distance = subject.moments(tally).mean - from as f64;
+        let extreme = match tally {
+            Tally::Agreeing => from == graph.edges().len() || start == 0 && distance > 0.0,
+            Tally::Zeros => from == 0 || from == graph.free().len(),
+        };
+        // A count that starts at its mean has nowhere to go.
+        if extreme && distance.abs() >= 0.25 {
+            let near = Goal { start, tally, from, change: distance.signum() as isize, owed: true };
+            let far = Goal { change: (FAR * distance) as isize, owed: shallow || uncontested, ..near };
+            goals.push(near);
+            goals.extend((far.change.abs() > 1).then_some(far));
+        }
+    }
+    goals
 }
 
 /// A state with few agreeing edges, which even a cold chain leaves. In a random order, each vertex takes the

@@ -114,7 +114,7 @@ pub struct Report {
     pub models: usize,
     /// Those on which some count was seen to move from a far start toward its mean.
     pub moved: usize,
-    /// Those on which each count, from each far start, went three quarters of the way.
+    /// Those on which each count that started at an extreme went three quarters of the way.
     pub arrived: usize,
     /// The sampler's steps up to the verdict.
     pub steps: usize,

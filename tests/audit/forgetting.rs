@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 use swtree::audit::{Audit, Auditee, Report, Test, Verdict, from_fn};
-use swtree::{Boundary, Model, Models, search};
+use swtree::{Alpha, Boundary, Coupling, Model, Models, Potts, Spin, search};
 
 use crate::samplers::*;
 
@@ -53,6 +53,33 @@ fn on_random_graphs_it_never_passes_and_right_chains_never_fail() {
             && !right.map(verdict).contains(&Verdict::Fail))
     };
     assert_eq!(search(Models::graphs().max_states(4096), 60, 0, sound), Ok(None));
+}
+
+/// A sweep in a fixed order can quench a cold model into one phase, where random orders find either.
+#[test]
+fn a_sweep_that_always_falls_into_the_same_trap_is_no_fault() {
+    for seed in [347, 415, 911] {
+        Audit { seed, budget: Some(300_000), ..Audit::default() }
+            .run(from_fn(gibbs_sweep))
+            .unwrap()
+            .assert_passed();
+    }
+    let backward = |model: &Potts, spins: &mut [Spin], rng: &mut _| {
+        model.graph().free().iter().rev().for_each(|&u| gibbs_at(u, model, spins, rng));
+    };
+    // Few steps to forget, and a high rate, make trials cheap enough for this budget.
+    let options =
+        Audit { mix_steps: 50, budget: Some(40_000), alpha: Alpha::new(1e-4).unwrap(), ..Audit::default() };
+    let sound = |(model, beta): &(Model, f64)| {
+        let models = vec![model.with_coupling(Coupling::from_beta(*beta)?)];
+        let audit = Audit { models, ..options.clone() };
+        let findings =
+            [audit.run(from_fn(gibbs_sweep))?, audit.run(from_fn(backward))?].map(|report| report.finding);
+        Ok(findings.iter().flatten().all(|finding| finding.test != Test::Forgetting))
+    };
+    let cases = std::env::var("SWTREE_CASES").map_or(100, |cases| cases.parse().unwrap());
+    let cold = (Models::graphs().max_states(1 << 14), proptest::sample::select(vec![2.0, 4.0, 30.0]));
+    assert_eq!(search(cold, cases, 0, sound), Ok(None));
 }
 
 #[test]
