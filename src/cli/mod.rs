@@ -31,7 +31,7 @@ Examples:
   swtree gap -d 2 --height 20 -q 2 --beta 1.2 --chain sw
   swtree audit -- python3 sampler.py
 
-Exit status: 0 success; 1 an unexpected verdict, a failed audit or a changed baseline; 2 bad input or a job past a limit."
+Exit status: 0 success; 1 an unexpected verdict, a failed or inconclusive audit, or a changed baseline; 2 bad input or a job past a limit."
 )]
 struct Cli {
     #[command(subcommand)]
