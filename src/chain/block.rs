@@ -6,7 +6,7 @@ use super::Step;
 use crate::Result;
 use crate::error::ensure;
 use crate::model::{Blocks, Cover, Levels, Potts, Spin};
-use crate::numeric::{Weight, sum};
+use crate::numeric::{Product, Weight, sum};
 use crate::random::Source;
 
 /// States of a listed block, which is redrawn by enumeration.
@@ -88,12 +88,12 @@ impl BlockDynamics {
             })
             .collect();
 
-        let mut weights = vec![S::Weight::one(); block.len() * q];
+        let mut products = vec![Product::<S::Weight>::one(); block.len() * q];
+        let mut weights = vec![S::Weight::zero(); block.len() * q];
         let mut has_children = vec![false; block.len()];
         let mut agreeing = vec![0; q];
         for (i, &u) in block.iter().enumerate().rev() {
-            let (above, own) = weights.split_at_mut(i * q);
-            let own = &mut own[..q];
+            let own = &mut weights[i * q..][..q];
             let inside = |v: usize| match levels.parent(u) == Some(v) {
                 true => parent_at[i].is_some(),
                 false => has_children[i] && graph.pin(v).is_none(),
@@ -101,17 +101,21 @@ impl BlockDynamics {
             agreeing.fill(0);
             graph.neighbours(u).filter(|&v| !inside(v)).for_each(|v| agreeing[spins[v]] += 1);
             let most = agreeing.iter().copied().max().unwrap_or(0);
-            own.iter_mut()
-                .zip(&agreeing)
-                .for_each(|(weight, count)| *weight = w.power(most - count) * &*weight);
+            if has_children[i] {
+                let products = &mut products[i * q..][..q];
+                for (product, &count) in products.iter_mut().zip(&agreeing) {
+                    (count..most).for_each(|_| product.multiply(w.clone()));
+                }
+                Product::write_in_proportion(products, own);
+            } else {
+                own.iter_mut().zip(&agreeing).for_each(|(weight, count)| *weight = w.power(most - count));
+            }
             let total = sum(own.iter().cloned());
             own.iter_mut().for_each(|weight| *weight = weight.clone() / &total);
             if let Some(parent) = parent_at[i] {
                 has_children[parent] = true;
-                let above = &mut above[parent * q..][..q];
-                above.iter_mut().zip(&*own).for_each(|(up, weight)| *up = (p.clone() * weight + &w) * &*up);
-                let total = sum(above.iter().cloned());
-                above.iter_mut().for_each(|up| *up = up.clone() / &total);
+                let above = products[parent * q..].iter_mut();
+                above.zip(&*own).for_each(|(up, weight)| up.multiply(p.clone() * weight + &w));
             }
         }
         for ((&u, own), parent) in block.iter().zip(weights.chunks_mut(q)).zip(parent_at) {
@@ -128,6 +132,42 @@ impl Step for BlockDynamics {
     type State = Vec<Spin>;
 
     fn step<S: Source>(&self, spins: &mut Vec<Spin>, source: &mut S) {
+        self.model.graph().check_state(spins);
         self.redraw(&self.pick(source), spins, source);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Boundary, Coupling, Graph, Model};
+    use crate::numeric::Wide;
+    use crate::random::outcomes;
+
+    #[test]
+    fn doubles_keep_a_spin_that_some_neighbours_make_unlikely_and_others_likely() {
+        // The root's children pull it one way and then the other, or its pins pull against its children.
+        let halves = Boundary::Spins((0..16).map(|position| position / 8).collect());
+        let edges = vec![[0, 1], [0, 2], [1, 3], [1, 4], [2, 5], [2, 6], [0, 7], [0, 8]];
+        let graph = Graph::new(9, edges, &[(3, 0), (4, 0), (5, 0), (6, 0), (7, 1), (8, 1)]).unwrap();
+        for beta in [1.0, 50.0, 400.0, 700.0] {
+            let irregular = Model::new(2, Coupling::from_beta(beta).unwrap(), graph.clone());
+            for model in [Model::tree(4, 1, 2, beta, halves.clone()), irregular] {
+                let potts = model.unwrap().potts().unwrap();
+                let chain = BlockDynamics::new(potts.clone(), &Blocks::Subtrees(2)).unwrap();
+                let drawn = outcomes::<f64, _>(|source| {
+                    let mut spins = potts.state(0);
+                    chain.redraw(potts.graph().free(), &mut spins, source);
+                    potts.index(&spins)
+                });
+                let (drawn, law) = (drawn.unwrap(), potts.law::<Wide>().unwrap());
+                for (x, mass) in law.iter().enumerate() {
+                    assert!(
+                        (drawn.get(&x).unwrap_or(&0.0) - mass.to_f64()).abs() < 1e-12,
+                        "state {x} at β = {beta}"
+                    );
+                }
+            }
+        }
     }
 }

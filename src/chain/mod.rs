@@ -24,5 +24,9 @@ pub trait Step {
     type State;
 
     /// Moves `state` by one step.
+    ///
+    /// # Panics
+    /// A built-in chain panics unless `state` has an entry for every vertex, pinned ones too, or for every edge.
+    /// It does not look for a spin out of range or a pin that has moved.
     fn step<S: Source>(&self, state: &mut Self::State, source: &mut S);
 }

@@ -50,6 +50,7 @@ impl Step for SingleEdge {
     type State = Vec<bool>;
 
     fn step<S: Source>(&self, open: &mut Vec<bool>, source: &mut S) {
+        self.model.check_state(open);
         let chosen = source.uniform(open.len());
         let counts = |edge: usize| open[edge] && (edge != chosen || self.rule == EdgeRule::SingleBond);
         let mut clusters = self.model.clusters(counts);

@@ -24,6 +24,7 @@ impl Step for ClusterSw {
     type State = Vec<bool>;
 
     fn step<S: Source>(&self, open: &mut Vec<bool>, source: &mut S) {
+        self.model.check_state(open);
         let graph = self.model.graph();
         let mut clusters = self.model.clusters(|edge| open[edge]);
         let mut colour = vec![0u16; graph.vertices()];

@@ -43,6 +43,7 @@ impl Step for RestrictedSw {
 }
 
 fn percolate_and_recolour<S: Source>(model: &Potts, movable: &[usize], spins: &mut [Spin], source: &mut S) {
+    model.graph().check_state(spins);
     let (p, w) = (model.coupling().p(), model.coupling().w());
     // Vertices that cannot move share the name 0, so a cluster is frozen exactly when its least name is 0.
     let mut name = vec![0u32; spins.len()];

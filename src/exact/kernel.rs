@@ -15,6 +15,10 @@ use crate::random::outcomes;
 use crate::{Error, Result, limits};
 
 /// The transition matrix of a chain on the states `0..n`.
+///
+/// # Panics
+/// Its methods panic on a state that is not below n, and on a law, a function or another kernel that is not on
+/// exactly n states.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Kernel<W> {
     states: usize,
@@ -96,7 +100,13 @@ impl<W: Weight> Kernel<W> {
     /// P(x, ·).
     #[inline]
     pub fn row(&self, x: usize) -> &[W] {
+        assert!(x < self.states, "state {x} is outside 0..{}", self.states);
         &self.entries[x * self.states..][..self.states]
+    }
+
+    #[track_caller]
+    fn check_length(&self, len: usize) {
+        assert!(len == self.states, "{len} states were given, and the kernel has {}", self.states);
     }
 
     /// Every pair of states.
@@ -112,6 +122,7 @@ impl<W: Weight> Kernel<W> {
 
     /// The law one step after `law`.
     pub fn push(&self, law: &[W]) -> Vec<W> {
+        self.check_length(law.len());
         let mut next = vec![W::zero(); self.states];
         for (mass, row) in
             law.iter().zip(self.entries.chunks(self.states)).filter(|(mass, _)| !mass.is_zero())
@@ -146,6 +157,8 @@ impl<W: Weight> Kernel<W> {
 
     /// The Dirichlet form ½ Σ μ(x) P(x,y) (f(x) − f(y))² under `law`.
     pub fn dirichlet(&self, law: &[W], f: &[W]) -> W {
+        self.check_length(law.len());
+        self.check_length(f.len());
         let moves = self.pairs().filter(|&(x, y)| x != y && !self.entry(x, y).is_zero());
         sum(moves.map(|(x, y)| (f[x].clone() - &f[y]).power(2) * &law[x] * self.entry(x, y))) / W::whole(2)
     }
@@ -197,11 +210,13 @@ impl Kernel<Rational> {
 
     /// A pair of states at which detailed balance under `law` fails, if there is one.
     pub fn irreversible(&self, law: &[Rational]) -> Option<(usize, usize)> {
+        self.check_length(law.len());
         self.pairs().find(|&(x, y)| x < y && &law[x] * self.entry(x, y) != &law[y] * self.entry(y, x))
     }
 
     /// Whether this chain, reversible under `law`, has no negative eigenvalue.
     pub fn is_positive(&self, law: &[Rational]) -> bool {
+        self.check_length(law.len());
         is_semidefinite(self.states, |x, y| &law[x] * self.entry(x, y))
     }
 

@@ -84,6 +84,9 @@ impl Blocks {
     }
 
     /// The tiles of `block`: its connected components, each in the block's order.
+    ///
+    /// # Panics
+    /// If `block` names a vertex that the graph does not have.
     pub fn tiles(graph: &Graph, block: &[usize]) -> Vec<Vec<usize>> {
         let place: foldhash::HashMap<_, _> = block.iter().copied().zip(0..).collect();
         let place = &place;

@@ -74,8 +74,20 @@ impl RandomCluster {
     }
 
     /// The edge set numbered `index`.
+    ///
+    /// # Panics
+    /// If `index` is not below 2^m.
     pub fn state(&self, index: usize) -> Vec<bool> {
+        let m = self.edges();
+        assert!(index.checked_ilog2().is_none_or(|top| (top as usize) < m), "there are only 2^{m} edge sets");
         (0..self.edges()).map(|edge| edge < usize::BITS as usize && index >> edge & 1 == 1).collect()
+    }
+
+    /// Panics unless `open` has an entry for each edge.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn check_state(&self, open: &[bool]) {
+        assert!(open.len() == self.edges(), "a state lists {} of {} edges", open.len(), self.edges());
     }
 
     /// Every edge set, in order.

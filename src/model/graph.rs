@@ -77,6 +77,9 @@ impl Graph {
     }
 
     /// The spin that `vertex` is pinned to, if any.
+    ///
+    /// # Panics
+    /// If the graph has no such vertex.
     #[inline]
     pub fn pin(&self, vertex: usize) -> Option<Spin> {
         self.pins[vertex].map(|spin| spin as Spin)
@@ -88,6 +91,9 @@ impl Graph {
     }
 
     /// The other end of each edge at `vertex`. Loops are left out, since they always agree.
+    ///
+    /// # Panics
+    /// If the graph has no such vertex.
     #[inline]
     pub fn neighbours(&self, vertex: usize) -> impl ExactSizeIterator<Item = usize> + Clone {
         self.adjacent[self.starts[vertex] as usize..self.starts[vertex + 1] as usize]
@@ -95,8 +101,24 @@ impl Graph {
             .map(|&u| u as usize)
     }
 
-    /// The number of edges whose ends have the same spin in `spins`, which lists every vertex.
+    /// The number of edges whose ends have the same spin in `spins`.
+    ///
+    /// # Panics
+    /// If `spins` does not list every vertex, pinned ones too.
     pub fn agreeing(&self, spins: &[Spin]) -> usize {
+        self.check_state(spins);
         self.edges.iter().filter(|&&[a, b]| spins[a] == spins[b]).count()
+    }
+
+    /// Panics unless `spins` has an entry for each vertex.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn check_state(&self, spins: &[Spin]) {
+        assert!(
+            spins.len() == self.vertices(),
+            "a state lists {} spins for {} vertices",
+            spins.len(),
+            self.vertices()
+        );
     }
 }

@@ -61,22 +61,35 @@ impl Potts {
     }
 
     /// The state numbered `index`. State 0 has spin 0 on every free vertex.
+    ///
+    /// # Panics
+    /// If `index` is not below qⁿ.
     pub fn state(&self, mut index: usize) -> Vec<Spin> {
         let mut spins: Vec<_> = (0..self.graph.vertices()).map(|u| self.graph.pin(u).unwrap_or(0)).collect();
         for &u in self.graph.free().iter().rev() {
             (spins[u], index) = (index % self.q, index / self.q);
         }
+        assert!(index == 0, "there are only {}^{} states", self.q, self.graph.free().len());
         spins
     }
 
-    /// The number of the state `spins`, for a model whose states fit a `usize`.
+    /// The number of the state `spins`.
+    ///
+    /// # Panics
+    /// If `spins` does not list every vertex, if a free vertex's spin is not below q, or if the number does not fit
+    /// a `usize`. It fits whenever [`Potts::state_count`] does.
     pub fn index(&self, spins: &[Spin]) -> usize {
+        self.graph.check_state(spins);
         self.number(self.graph.free(), spins)
     }
 
     /// The spins of `vertices`, read as a number in base q.
     pub(crate) fn number(&self, vertices: &[usize], spins: &[Spin]) -> usize {
-        vertices.iter().fold(0usize, |index, &u| index.wrapping_mul(self.q).wrapping_add(spins[u]))
+        let append = |index: usize, &u: &usize| {
+            assert!(spins[u] < self.q, "spin {} is out of range for q = {}", spins[u], self.q);
+            index.checked_mul(self.q)?.checked_add(spins[u])
+        };
+        vertices.iter().try_fold(0, append).expect("the number of this state does not fit a usize")
     }
 
     /// Every state, in order.
@@ -85,6 +98,9 @@ impl Potts {
     }
 
     /// The number of edges whose ends differ.
+    ///
+    /// # Panics
+    /// If `spins` does not list every vertex.
     pub fn disagreeing(&self, spins: &[Spin]) -> usize {
         self.graph.edges().len() - self.graph.agreeing(spins)
     }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{Seed, Source, Stream};
+use super::{BAD_WEIGHTS, Seed, Source, Stream};
 use crate::error::ensure;
-use crate::numeric::{Weight, sum};
+use crate::numeric::{Weight, Wide, sum};
 use crate::{Error, Result};
 
 /// Choices on one branch past which a step is taken to be a rejection loop.
@@ -42,7 +42,7 @@ impl<W: Weight> Branches<W> {
                 Err(fault) => self.fault = Some(fault),
             }
         }
-        self.escape.get_or_insert_with(|| Box::new(Seed::new(0).stream())).uniform(arity)
+        self.escape.get_or_insert_with(|| Box::new(Seed::new(0).stream())).uniform(arity.max(1))
     }
 
     fn follow(&mut self, arity: usize, weight: impl Fn(usize) -> W) -> Result<usize> {
@@ -53,10 +53,11 @@ impl<W: Weight> Branches<W> {
             ensure!(arity <= BRANCHES, TooLarge, "a choice among {arity} options is too wide to enumerate");
             let mut options: Vec<_> = (0..arity).rev().map(|i| (i, weight(i))).collect();
             options.retain(|option| !option.1.is_zero());
+            let is_sound = |weight: Wide| weight.is_finite() && !weight.is_negative();
             ensure!(
-                !options.is_empty() && options.iter().all(|option| !option.1.approx().is_negative()),
+                !options.is_empty() && options.iter().all(|option| is_sound(option.1.approx())),
                 Invalid,
-                "a random choice needs weights that are not negative and not all 0"
+                "{BAD_WEIGHTS}"
             );
             let scale = self.chance() / sum(options.iter().map(|option| option.1.clone()));
             let options = options.into_iter().map(|(i, weight)| (i, weight * &scale)).collect();

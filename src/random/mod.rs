@@ -9,7 +9,12 @@ pub use stream::{Seed, Stream};
 
 use crate::numeric::Weight;
 
+const BAD_WEIGHTS: &str = "a random choice needs weights that are finite, not negative and not all 0";
+
 /// The random choices that a step may make.
+///
+/// A choice needs an option, and weights that are finite, not negative and not all 0. Otherwise [`outcomes`]
+/// returns an error, and a [`Stream`] panics, except that it takes a coin's chance past 0 or 1 as that end.
 pub trait Source {
     /// The type in which this source takes probabilities.
     type Weight: Weight;

@@ -3,7 +3,7 @@
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::Source;
+use super::{BAD_WEIGHTS, Source};
 
 /// The root of a tree of independent streams.
 ///
@@ -72,6 +72,7 @@ impl<R: Rng> Source for Stream<R> {
 
     #[inline]
     fn uniform(&mut self, n: usize) -> usize {
+        assert!(n > 0, "a random choice needs an option");
         // Lemire's method: the low half of the product shows the few draws that would bias the high half.
         let n = n as u64;
         loop {
@@ -84,6 +85,9 @@ impl<R: Rng> Source for Stream<R> {
 
     #[inline]
     fn weighted(&mut self, weights: &[f64]) -> usize {
+        let is_sound =
+            weights.iter().all(|&weight| weight >= 0.0) && weights.iter().any(|&weight| weight > 0.0);
+        assert!(is_sound, "{BAD_WEIGHTS}");
         // Halving by coins keeps small weights, which a running total would absorb.
         let (mut first, mut weights) = (0, weights);
         while weights.len() > 1 {
@@ -97,7 +101,10 @@ impl<R: Rng> Source for Stream<R> {
 
     #[inline]
     fn odds(&mut self, yes: &f64, no: &f64) -> bool {
-        self.below(yes.min(*no) / (yes + no)) == (yes <= no)
+        let (least, total) = (yes.min(*no), yes + no);
+        // A NaN, which `min` drops, stays in the total.
+        assert!(total > 0.0 && total.is_finite(), "{BAD_WEIGHTS}");
+        self.below(least / total) == (yes <= no)
     }
 }
 

@@ -3,6 +3,7 @@
 mod enclosures;
 mod files;
 mod large_trees;
+mod misuse;
 mod mixing;
 mod own_chains;
 mod snapshots;
