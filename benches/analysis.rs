@@ -3,7 +3,8 @@
 use std::time::Instant;
 
 use swtree::{
-    Boundary, Chain, Coupling, Embedding, Graph, Method, Model, Result, gap, solve, spatial_mixing,
+    Boundary, Chain, Coupling, Embedding, FiniteChain, Graph, Method, Model, Result, gap, solve,
+    spatial_mixing,
 };
 
 fn timed<T>(job: impl FnOnce() -> Result<T>) -> Result<(f64, T)> {
@@ -27,6 +28,17 @@ fn main() -> Result<()> {
         let bounds = found.bounds.unwrap_or_default();
         let result = format!("gap {:.3}, relative width {:.0e}", bounds.upper(), bounds.relative_width());
         row(&format!("certified {chain}, 2,187 states, β = {beta}"), seconds, 2.0, result);
+    }
+
+    for (n, target) in [(200, 0.5), (4096, 10.0)] {
+        let row_of = |x: usize| {
+            let row: Vec<_> = (0..n).map(|y| 1.1 + ((x * x + 3 * y + x * y) as f64).sin()).collect();
+            let total: f64 = row.iter().sum();
+            row.iter().map(|entry| entry / total).collect::<Vec<_>>()
+        };
+        let rows: Vec<_> = (0..n).map(row_of).collect();
+        let (seconds, chain) = timed(|| FiniteChain::from_rows(&rows))?;
+        row(&format!("from_rows, {n} dense states"), seconds, target, chain.note().unwrap_or_default());
     }
 
     for q in 2..=4 {

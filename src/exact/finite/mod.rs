@@ -1,0 +1,303 @@
+//! Any small finite chain: its stationary law, gap and mixing time.
+
+mod elimination;
+mod exact_law;
+mod rows;
+
+use std::fmt::Debug;
+use std::hash::Hash;
+
+use self::exact_law::{Budget, exact_law};
+use self::rows::Rows;
+use super::mixing::{Exactly, mixing_time};
+use super::{Kernel, MixingTime};
+use crate::chain::Step;
+use crate::error::ensure;
+use crate::numeric::{Interval, Rational, Weight, Wide, sum};
+use crate::{Error, Evidence, Result};
+
+/// A chain of your own, from a [`Step`] or from plain rows, with its one stationary law.
+///
+/// ```
+/// use swtree::{FiniteChain, ratio};
+///
+/// let chain = FiniteChain::from_rows([[0.999, 0.001], [0.001, 0.999]])?;
+/// assert_eq!(chain.stationary(), [ratio(1, 2), ratio(1, 2)]);
+/// assert!(chain.gap()?.contains(&ratio(1, 500)));
+/// assert_eq!(chain.mixing_time()?.steps(), Some(&347u32.into()));
+/// # Ok::<(), swtree::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct FiniteChain {
+    matrix: Matrix,
+    law: Vec<Rational>,
+    /// Enclosures of the law, where `law` only comes near it.
+    inexact: Option<Vec<Interval>>,
+    /// A state that every other reaches.
+    recurrent: usize,
+}
+
+#[derive(Clone, Debug)]
+enum Matrix {
+    Fractions(Kernel<Rational>),
+    Doubles(Rows),
+}
+
+impl FiniteChain {
+    /// The chain with this kernel. Refuses one with more than one stationary law.
+    pub fn new(kernel: Kernel<Rational>) -> Result<Self> {
+        let recurrent = recurrent_state(&kernel)?;
+        let law = exact_law(&kernel, |x, y| kernel.entry(x, y).clone(), recurrent, Budget::UNLIMITED);
+        let law =
+            law.ok_or_else(|| Error::TooLarge("the stationary law takes too long in fractions".into()))?;
+        Ok(Self { matrix: Matrix::Fractions(kernel), law, inexact: None, recurrent })
+    }
+
+    /// The chain that `step` makes on `states`, found exactly by taking every branch of its code.
+    pub fn of_step<C>(step: &C, states: impl IntoIterator<Item = C::State>) -> Result<Self>
+    where
+        C: Step<State: Clone + Ord + Hash + Debug>,
+    {
+        Self::new(Kernel::of_step(step, states)?)
+    }
+
+    /// The chain with these exact rows. Its law is exact too, which takes seconds from about 100 states if the
+    /// rows are dense and not reversible.
+    pub fn from_fractions(rows: impl IntoIterator<Item: AsRef<[Rational]>>) -> Result<Self> {
+        let kernel = square(rows)?;
+        for x in 0..kernel.states() {
+            let row = kernel.row(x);
+            ensure!(
+                row.iter().all(|entry| *entry >= Rational::ZERO),
+                Invalid,
+                "row {x} has a negative entry"
+            );
+            let total = sum(row.iter().cloned());
+            ensure!(total.is_one(), Invalid, "row {x} sums to {}, not 1", Wide::from(&total));
+        }
+        Self::new(kernel)
+    }
+
+    /// The chain with these rows, which may have been saved to as few as 8 decimals.
+    ///
+    /// A double that is the nearest to a simple fraction, as 0.1 and 1/3 are, is read as that fraction. Each
+    /// row is divided by its sum, which may miss 1 by 5e-9 an entry. The law is exact where that takes only a
+    /// moment, and is otherwise found in floating point. [`FiniteChain::note`] says what was done, and
+    /// [`FiniteChain::evidence`] what the law is worth.
+    ///
+    /// ```
+    /// use swtree::{Evidence, FiniteChain, ratio};
+    ///
+    /// let chain = FiniteChain::from_rows([[0.33333333; 3]; 3])?;
+    /// assert_eq!(chain.evidence(), Evidence::Numerical);
+    /// assert!(chain.note().unwrap().contains("divided by its sum"));
+    /// assert!(chain.gap()?.contains(&ratio(1, 1)));
+    /// # Ok::<(), swtree::Error>(())
+    /// ```
+    pub fn from_rows(rows: impl IntoIterator<Item: AsRef<[f64]>>) -> Result<Self> {
+        let rows = Rows::new(square(rows)?)?;
+        let recurrent = recurrent_state(rows.given())?;
+        let budget = Budget::for_states(rows.given().states());
+        let (law, inexact) = match exact_law(rows.given(), |x, y| rows.fraction(x, y), recurrent, budget) {
+            Some(law) => (law, None),
+            None => {
+                let bounds = elimination::enclosed_law(rows.given(), recurrent);
+                (bounds.iter().map(|mass| mass.midpoint().to_rational()).collect(), Some(bounds))
+            }
+        };
+        Ok(Self { matrix: Matrix::Doubles(rows), law, inexact, recurrent })
+    }
+
+    /// The kernel. For rows of doubles it is made on the first call, at some microseconds an entry.
+    pub fn kernel(&self) -> &Kernel<Rational> {
+        match &self.matrix {
+            Matrix::Fractions(kernel) => kernel,
+            Matrix::Doubles(rows) => rows.kernel(),
+        }
+    }
+
+    /// The stationary law. It is exact, except for large rows of doubles: see [`FiniteChain::evidence`].
+    pub fn stationary(&self) -> &[Rational] {
+        &self.law
+    }
+
+    /// Certified enclosures of the stationary law of [`FiniteChain::kernel`].
+    pub fn stationary_bounds(&self) -> Vec<Interval> {
+        self.inexact.clone().unwrap_or_else(|| self.law.iter().map(Interval::from).collect())
+    }
+
+    /// What stands behind [`FiniteChain::stationary`].
+    ///
+    /// | evidence | the law is |
+    /// | --- | --- |
+    /// | exact | that of the rows |
+    /// | certified | the middle of [`FiniteChain::stationary_bounds`] |
+    /// | numerical | that of rows that had lost digits, and so only near the law of the chain that was saved |
+    pub fn evidence(&self) -> Evidence {
+        match (self.lost_digits(), &self.inexact) {
+            (Some(_), _) => Evidence::Numerical,
+            (None, Some(_)) => Evidence::Certified,
+            (None, None) => Evidence::Exact,
+        }
+    }
+
+    /// What was done to rows of doubles, where that is more than a double's own rounding.
+    pub fn note(&self) -> Option<String> {
+        let rounded = self.lost_digits().map(|decimals| {
+            let why = match &self.matrix {
+                Matrix::Doubles(rows) if !rows.sum_to_one() => {
+                    format!(
+                        "they miss a sum of 1 by up to {:.1e} and each was divided by its sum",
+                        rows.miss()
+                    )
+                }
+                _ => "they are reversible only up to that".into(),
+            };
+            format!("the rows are taken as rounded to {decimals} decimals: {why}")
+        });
+        let inexact = self.inexact.as_ref().map(|bounds| {
+            let width = bounds.iter().map(|mass| mass.relative_width().into()).fold(Wide::ZERO, Wide::max);
+            format!("their stationary law was found in floating point, to a relative {width:.2}")
+        });
+        [rounded, inexact].into_iter().flatten().reduce(|first, second| format!("{first}; {second}"))
+    }
+
+    /// The decimals to which the rows were rounded, if their sums or their balance show that they were.
+    fn lost_digits(&self) -> Option<i32> {
+        match &self.matrix {
+            Matrix::Doubles(rows) => rows.lost_digits(&self.weights()),
+            Matrix::Fractions(_) => None,
+        }
+    }
+
+    fn weights(&self) -> Vec<Wide> {
+        self.law.iter().map(Wide::from).collect()
+    }
+
+    /// Whether detailed balance holds: exactly, or up to their rounding for rows given as doubles.
+    pub fn is_reversible(&self) -> bool {
+        self.check_reversible().is_ok()
+    }
+
+    fn check_reversible(&self) -> Result<()> {
+        // A transient state has no mass, and so would balance with anything.
+        let leaves = |x: usize, y: usize| x != y && !self.enclosed_entry(x, y).is_zero();
+        let transient = self.law.iter().position(Rational::is_zero);
+        let failure = transient.and_then(|x| Some((x, (0..self.law.len()).find(|&y| leaves(x, y))?)));
+        let failure = failure.or_else(|| match &self.matrix {
+            Matrix::Fractions(kernel) => kernel.irreversible(&self.law),
+            Matrix::Doubles(rows) => rows.irreversible(&self.weights()),
+        });
+        failure.map_or(Ok(()), |(x, y)| Err(Error::NotReversible(x, y)))
+    }
+
+    fn enclosed_entry(&self, x: usize, y: usize) -> Interval {
+        match &self.matrix {
+            Matrix::Fractions(kernel) => kernel.entry(x, y).into(),
+            Matrix::Doubles(rows) => rows.enclosed(x, y),
+        }
+    }
+
+    /// A certified enclosure of the gap, 1 − max(|λ₂|, |λ_min|). Refuses a chain that is not reversible.
+    ///
+    /// Doubles that balance only up to rounding are averaged with their time reversal, and the enclosure
+    /// is of that reversible chain. If the rows had lost digits, it is widened to hold the gap of every
+    /// reversible chain that rounds to them.
+    pub fn gap(&self) -> Result<Interval> {
+        self.check_reversible()?;
+        let n = self.law.len();
+        let Matrix::Doubles(rows) = &self.matrix else {
+            return Ok(self.kernel().enclosed().gap(&self.stationary_bounds()));
+        };
+        // Symmetric flows make a reversible chain whatever the weights, so their error costs no width.
+        let weights: Vec<_> = self.law.iter().map(Interval::from).collect();
+        let flow = |x: usize, y: usize| weights[x] * rows.enclosed(x, y) + weights[y] * rows.enclosed(y, x);
+        let (balanced, law) = Kernel::of_flows(n, flow);
+        let spread = self.lost_digits().map_or(Wide::ZERO, |decimals| rows.distance(&balanced, decimals));
+        Ok((balanced.gap(&law) + Interval::around(Wide::ZERO, spread))
+            .meet(Interval::new(Wide::ZERO, Wide::ONE)))
+    }
+
+    /// The mixing time, for a reversible chain or not. Refuses a periodic chain, which never mixes.
+    ///
+    /// Without an exact law, a tie or a very slow chain may be left with two bounds. If the rows had lost
+    /// digits, the evidence is only numerical.
+    pub fn mixing_time(&self) -> Result<MixingTime> {
+        match &self.matrix {
+            Matrix::Fractions(kernel) => kernel.check_aperiodic(self.recurrent)?,
+            Matrix::Doubles(rows) => rows.given().check_aperiodic(self.recurrent)?,
+        }
+        let enclosed = Kernel::from_row_fn(self.law.len(), |x, row| {
+            row.iter_mut().enumerate().for_each(|(y, entry)| *entry = self.enclosed_entry(x, y));
+        });
+        let exactly = || Exactly { kernel: self.kernel().clone(), law: self.law.clone(), digits: 0 };
+        let mut time =
+            mixing_time(&enclosed, &self.stationary_bounds(), || Ok(self.inexact.is_none().then(exactly)))?;
+        if self.lost_digits().is_some() {
+            time.evidence = Evidence::Numerical;
+        }
+        Ok(time)
+    }
+}
+
+impl Kernel<Interval> {
+    /// The chain that moves in proportion to a symmetric `flow`, and the law under which it is reversible.
+    fn of_flows(states: usize, flow: impl Fn(usize, usize) -> Interval + Sync) -> (Self, Vec<Interval>) {
+        let totals: Vec<_> = (0..states).map(|x| sum((0..states).map(|y| flow(x, y)))).collect();
+        let kernel = Self::from_row_fn(states, |x, row| {
+            row.iter_mut().enumerate().for_each(|(y, entry)| *entry = flow(x, y) / totals[x]);
+        });
+        let total = sum(totals.iter().copied());
+        (kernel, totals.into_iter().map(|mass| mass / total).collect())
+    }
+}
+
+/// The rows as a matrix, whatever their sums.
+fn square<W: Weight>(rows: impl IntoIterator<Item: AsRef<[W]>>) -> Result<Kernel<W>> {
+    let rows: Vec<_> = rows.into_iter().collect();
+    let n = rows.len();
+    Kernel::<W>::check_size(n)?;
+    let mut entries = Vec::with_capacity(n * n);
+    for (x, row) in rows.iter().map(AsRef::as_ref).enumerate() {
+        ensure!(row.len() == n, Invalid, "row {x} has {} entries, not {n}", row.len());
+        entries.extend_from_slice(row);
+    }
+    Ok(Kernel::from_entries(n, entries))
+}
+
+/// A state that every other reaches. There is one exactly when the stationary law is unique.
+fn recurrent_state<W: Weight>(kernel: &Kernel<W>) -> Result<usize> {
+    // Moving to a state that cannot come back ends in a closed class.
+    let mut recurrent = 0;
+    let back = loop {
+        let (ahead, back) = (kernel.distances(recurrent, true), kernel.distances(recurrent, false));
+        match (0..kernel.states()).filter(|&x| back[x].is_none()).max_by_key(|&x| ahead[x]) {
+            Some(x) if ahead[x].is_some() => recurrent = x,
+            _ => break back,
+        }
+    };
+    match back.iter().position(Option::is_none) {
+        Some(apart) => {
+            Err(Error::NotErgodic(format!("states {recurrent} and {apart} never reach each other")))
+        }
+        None => Ok(recurrent),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slight_drift_or_a_transient_state_is_not_reversible() {
+        for drift in [1e-11, 1e-9, 1e-8, 1e-5] {
+            let rows =
+                [0, 1, 2].map(|x| [0, 1, 2].map(|y| [0.5, 0.25 + drift, 0.25 - drift][(y + 3 - x) % 3]));
+            assert!(!FiniteChain::from_rows(rows).unwrap().is_reversible(), "{drift}");
+        }
+        assert_eq!(
+            FiniteChain::from_rows([[0.5, 0.5], [0.0, 1.0]]).unwrap().gap(),
+            Err(Error::NotReversible(0, 1))
+        );
+    }
+}
