@@ -10,8 +10,12 @@ use crate::numeric::{Interval, Weight, Wide, sum};
 use crate::recursion::{Classes, Count, Gibbs, History, Moment, Observable, Origin};
 use crate::{Result, limits};
 
+/// What one level of a recursion, or one step of SW, is taken to add to a relative error: some 50 roundings.
+const ROUNDING: f64 = 5e-15;
+
 /// One count under μ and stationary SW.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Statistics {
     /// The mean.
     pub mean: Wide,
@@ -19,14 +23,31 @@ pub struct Statistics {
     pub variance: Wide,
     /// The autocorrelation at lags 1, 2, and so on; 0 for a count that does not vary.
     pub autocorrelation: Vec<f64>,
+    /// About the most that rounding has moved the mean.
+    pub mean_error: Wide,
+    /// Likewise for each autocorrelation. One that is smaller than this cannot be told from 0.
+    pub autocorrelation_error: f64,
+}
+
+/// A number, and about the most that rounding has moved it.
+#[derive(Clone, Copy)]
+struct Rounded {
+    value: Wide,
+    error: Wide,
 }
 
 impl Statistics {
-    fn new(mean: Wide, covariances: Vec<Wide>) -> Self {
-        let variance = covariances[0];
-        let correlation =
-            |&lagged: &Wide| if variance > Wide::ZERO { (lagged / variance).to_f64() } else { 0.0 };
-        Self { mean, variance, autocorrelation: covariances[1..].iter().map(correlation).collect() }
+    fn new(mean: Rounded, variance: Wide, covariances: &[Rounded]) -> Self {
+        let share = |part: Wide| if variance.is_zero() { 0.0 } else { (part / variance).to_f64() };
+        Self {
+            mean: mean.value,
+            variance,
+            autocorrelation: covariances.iter().map(|lagged| share(lagged.value)).collect(),
+            mean_error: mean.error,
+            autocorrelation_error: share(
+                covariances.iter().map(|lagged| lagged.error).fold(Wide::ZERO, Wide::max),
+            ),
+        }
     }
 }
 
@@ -44,6 +65,9 @@ pub struct Solution {
     pub spin0: Statistics,
     /// The number of agreeing edges.
     pub agreeing: Statistics,
+    /// About the most that rounding has moved the logarithms, the marginal and the variances, as a share of each.
+    /// Like the errors in [`Statistics`], it is an estimate from the model's size, and no proof.
+    pub relative_error: f64,
 }
 
 /// Solves a tree of any size by recursion, or a small graph by enumeration, with `lags` lags of SW.
@@ -65,7 +89,8 @@ pub fn solve(model: &Model, lags: usize) -> Result<Solution> {
             if lags > 0 { limits::DENSE_STATES } else { limits::LISTED_STATES },
         );
         let advice = "a graph with a cycle or a wiring is solved by enumeration";
-        ensure!(fits(limit), TooLarge, "{advice}, of at most {limit} states, not {states}");
+        let without_lags = if fits(limits::LISTED_STATES) { "; without lags it is in reach" } else { "" };
+        ensure!(fits(limit), TooLarge, "{advice}, of at most {limit} states, not {states}{without_lags}");
         return by_enumeration(model, lags);
     }
     match by_recursion(model, lags) {
@@ -81,11 +106,22 @@ fn by_recursion(model: &Model, lags: usize) -> Result<Solution> {
     // Doubles miss a mean or a lagged covariance by about 1e-16 a vertex, unless all vertices of a level are
     // alike. Where a cold model leaves too few digits of `size`, more bits supply them.
     let is_even = !model.has_pins() || model.complete_tree().is_some_and(|tree| tree.is_even());
-    let mended = |moment: Moment, rounded: Wide, size: Wide| {
-        let per_vertex = (size.abs() / Interval::from(&model.free_vertices()).upper()).to_f64();
+    // A message is raised to the power of the number of its equals, which multiplies its error.
+    let equals =
+        classes.iter().map(|class| class.children().map(|child| child.1).fold(class.pin_count(), usize::max));
+    let relative_error = ROUNDING * (classes.height() + lags + equals.max().unwrap_or(0)) as f64;
+    let vertices = Interval::from(&model.free_vertices()).upper();
+    let mended = |moment: Moment, value: Wide, size: Wide| {
+        let per_vertex = (size.abs() / vertices).to_f64();
+        let error = size.abs() * Wide::from(relative_error);
+        let rounded =
+            Rounded { value, error: if is_even { error } else { error + vertices * Wide::from(ROUNDING) } };
         match (!is_even && per_vertex < 1e-6).then(|| moment.on(&classes)) {
             Some(Err(_)) if per_vertex > 1e-10 => Ok(rounded),
-            Some(enclosed) => enclosed.map(|enclosed| enclosed.midpoint()),
+            Some(enclosed) => enclosed.map(|found| Rounded {
+                value: found.midpoint(),
+                error: error + (found.upper() - found.lower()),
+            }),
             None => Ok(rounded),
         }
     };
@@ -99,12 +135,9 @@ fn by_recursion(model: &Model, lags: usize) -> Result<Solution> {
         let lagged = |lag: usize| {
             mended(Moment::Covariance(&first, &count.at(lag)), moments[lag].covariance, variance)
         };
-        let covariances =
-            std::iter::once(Ok(variance)).chain((1..=lags).map(lagged)).collect::<Result<_>>()?;
-        Ok(Statistics::new(
-            mended(Moment::Mean(&first), moments[0].means[0], moments[0].means[0])?,
-            covariances,
-        ))
+        let covariances = (1..=lags).map(lagged).collect::<Result<Vec<_>>>()?;
+        let mean = mended(Moment::Mean(&first), moments[0].means[0], moments[0].means[0])?;
+        Ok(Statistics::new(mean, variance, &covariances))
     };
     let (spin0, agreeing): (Result<_>, Result<_>) =
         rayon::join(|| statistics(Count::Spin0), || statistics(Count::Agreeing));
@@ -116,6 +149,7 @@ fn by_recursion(model: &Model, lags: usize) -> Result<Solution> {
         root_marginal: gibbs.root_marginal(),
         spin0: spin0?,
         agreeing: agreeing?,
+        relative_error,
     })
 }
 
@@ -124,6 +158,7 @@ fn by_enumeration(model: &Model, lags: usize) -> Result<Solution> {
     let (weights, law) = (potts.weights::<Wide>()?, potts.law::<Wide>()?);
     let kernel = (lags > 0).then(|| Kernel::<Wide>::of_chain(model, &Chain::Sw)).transpose()?;
     let top = (0..law.len()).reduce(|best, x| if law[x] > law[best] { x } else { best }).unwrap_or(0);
+    let relative_error = ROUNDING * ((law.len() as f64).sqrt() + (lags + potts.graph().edges().len()) as f64);
     let statistics = |count: &dyn Fn(&Potts, &[Spin]) -> usize| -> Result<_> {
         // Measuring from the likeliest state keeps a cold variance from cancelling.
         let base = Wide::whole(count(&potts, &potts.state(top)));
@@ -134,7 +169,12 @@ fn by_enumeration(model: &Model, lags: usize) -> Result<Solution> {
             std::iter::successors(Some(signed), |signed| kernel.as_ref().map(|kernel| kernel.push(signed)));
         let covariance =
             |signed: Vec<Wide>| sum(signed.into_iter().zip(&values).map(|(mass, &value)| mass * value));
-        Ok(Statistics::new(base + shift, pushed.take(lags + 1).map(covariance).collect()))
+        let covariances: Vec<_> = pushed.take(lags + 1).map(covariance).collect();
+        let rounded = |value: Wide, size: Wide| Rounded { value, error: size * Wide::from(relative_error) };
+        // The sums are of squares about the likeliest state, and their errors go by that size.
+        let size = covariances[0] + shift * shift;
+        let lagged: Vec<_> = covariances[1..].iter().map(|&value| rounded(value, size)).collect();
+        Ok(Statistics::new(rounded(base + shift, base + shift.abs()), covariances[0], &lagged))
     };
     let others = sum((0..law.len()).filter(|&x| x != top).map(|x| weights[x])) / weights[top];
     let ln_w = -model.coupling().v::<Wide>().ln_1p();
@@ -144,6 +184,7 @@ fn by_enumeration(model: &Model, lags: usize) -> Result<Solution> {
         root_marginal: law.chunks(law.len() / potts.q()).map(|part| sum(part.iter().copied())).collect(),
         spin0: statistics(&|potts, spins| potts.graph().free().iter().filter(|&&u| spins[u] == 0).count())?,
         agreeing: statistics(&|potts, spins| potts.graph().agreeing(spins))?,
+        relative_error,
     })
 }
 
@@ -178,6 +219,43 @@ pub fn covariance(model: &Model, start: Option<&[Spin]>, pair: [&Observable; 2])
 mod tests {
     use super::*;
     use crate::model::{Models, search};
+
+    /// Whether each moment is within its stated error of a certified enclosure.
+    fn errors_hold(model: &Model, found: &Solution) -> Result<bool> {
+        let classes = Classes::new(model)?;
+        let mut all_hold = true;
+        for (count, of) in [(Count::Spin0, &found.spin0), (Count::Agreeing, &found.agreeing)] {
+            let (first, variance) = (count.at(0), Moment::Variance(&count.at(0)).on(&classes)?);
+            all_hold &= Interval::around(of.mean, of.mean_error)
+                .overlaps(&Moment::Mean(&first).on(&classes)?)
+                && Interval::around(of.variance, of.variance * Wide::from(found.relative_error))
+                    .overlaps(&variance);
+            for (&value, lag) in of.autocorrelation.iter().zip(1..) {
+                let exact = Moment::Covariance(&first, &count.at(lag)).on(&classes)? / variance;
+                all_hold &= Interval::around(value.into(), of.autocorrelation_error.into()).overlaps(&exact);
+            }
+            all_hold &= of.autocorrelation_error < 1e-8 && of.mean_error <= of.mean * Wide::from(1e-8);
+        }
+        Ok(all_hold && found.relative_error < 1e-10)
+    }
+
+    #[test]
+    fn the_stated_errors_cover_the_true_ones() {
+        let both = |model: &Model| {
+            Ok(errors_hold(model, &by_recursion(model, 2)?)?
+                && errors_hold(model, &by_enumeration(model, 2)?)?)
+        };
+        assert_eq!(search(Models::trees().max_states(32), 100, 0, both), Ok(None));
+        for (arity, height, boundary) in
+            [(2, 60, "mono"), (2, 60, "free"), (1000, 3, "mono"), (2, 7, "random:1"), (1, 200, "free")]
+        {
+            for beta in [0.0, 1e-12, 0.003, 0.7, 1.39, 8.0, 30.0] {
+                let model = Model::tree(arity, height, 3, beta, boundary.parse().unwrap()).unwrap();
+                let found = solve(&model, 1).unwrap();
+                assert_eq!(errors_hold(&model, &found), Ok(true), "{model}: {found:?}");
+            }
+        }
+    }
 
     #[test]
     fn recursion_and_enumeration_agree() {

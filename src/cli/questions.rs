@@ -71,7 +71,15 @@ impl Solve {
     pub fn run(&self, context: &Context) -> Result<()> {
         let model = self.model.model()?;
         let found = solve(&model, self.lags)?;
-        let count = |of: &Statistics| json!({"mean": number(of.mean), "variance": number(of.variance), "autocorrelation": of.autocorrelation});
+        let count = |of: &Statistics| {
+            json!({
+                "mean": number(of.mean),
+                "variance": number(of.variance),
+                "autocorrelation": of.autocorrelation,
+                "mean_error": number(of.mean_error),
+                "autocorrelation_error": of.autocorrelation_error,
+            })
+        };
         let json = json!({
             "log_z": number(found.log_z),
             "root_marginal": found.root_marginal.iter().copied().map(number).collect::<Value>(),
@@ -79,19 +87,30 @@ impl Solve {
             "log_mu_min": number(found.log_least_mass),
             "spin0_vertices": count(&found.spin0),
             "agreeing_edges": count(&found.agreeing),
+            "relative_error": found.relative_error,
             "evidence": "numerical",
         });
-        let list = |values: Vec<Wide>| {
-            (!values.is_empty())
-                .then(|| values.iter().map(|x| format!("{x:.8}")).collect::<Vec<_>>().join(", "))
+        let figure = |value: Wide| Figure::near(value, value * Wide::from(found.relative_error));
+        let list = |figures: Vec<Figure>| {
+            (!figures.is_empty())
+                .then(|| figures.iter().map(|x| format!("{x:.8}")).collect::<Vec<_>>().join(", "))
         };
-        let moments = |of: &Statistics| Some(format!("mean {:.10}, variance {:.10}", of.mean, of.variance));
-        let lagged = |of: &Statistics| list(of.autocorrelation.iter().map(|&value| value.into()).collect());
+        let moments = |of: &Statistics| {
+            Some(format!("mean {}, variance {}", Figure::near(of.mean, of.mean_error), figure(of.variance)))
+        };
+        let lagged = |of: &Statistics| {
+            list(
+                of.autocorrelation
+                    .iter()
+                    .map(|&value| Figure::near(value, of.autocorrelation_error))
+                    .collect(),
+            )
+        };
         let text = fields([
             ("model", Some(model.to_string())),
-            ("log Z", Some(format!("{:.12}", found.log_z))),
-            ("log μ_min", Some(format!("{:.12}", found.log_least_mass))),
-            ("root marginal", list(found.root_marginal.clone())),
+            ("log Z", Some(format!("{:.12}", figure(found.log_z)))),
+            ("log μ_min", Some(format!("{:.12}", figure(found.log_least_mass)))),
+            ("root marginal", list(found.root_marginal.iter().copied().map(figure).collect())),
             ("vertices with spin 0", moments(&found.spin0)),
             ("  autocorrelation", lagged(&found.spin0)),
             ("agreeing edges", moments(&found.agreeing)),

@@ -162,7 +162,7 @@ mod tests {
     fn matrices_of_rank_one_have_a_narrow_top() {
         for n in 2..130 {
             // Two wells, with every other state far lighter: a cold chain's Green's function.
-            let side = |i: usize| Interval::from(if i % 2 == 0 { 1.0 } else { -1.0 });
+            let side = |i: usize| Interval::from(if i.is_multiple_of(2) { 1.0 } else { -1.0 });
             let factor = |i: usize| side(i) * Interval::from(1e-7).power((i / 2).count_ones() as usize);
             let top = Symmetric::new(n, Wide::ONE, |i, j| factor(i) * factor(j)).top().value;
             let exact = crate::numeric::sum((0..n).map(|i| factor(i).square()));

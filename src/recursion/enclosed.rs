@@ -54,7 +54,7 @@ pub(super) fn precisions(classes: &Classes, steps: usize) -> Result<(usize, usiz
     ensure!(
         PRECISIONS[1..].iter().any(|bits| (least..=most).contains(bits)),
         TooLarge,
-        "enclosing a moment on this tree takes too long; lower q or the height"
+        "enclosing a moment on this tree takes too long; take a smaller tree or q"
     );
     Ok((least, most))
 }

@@ -3,7 +3,7 @@
 use super::{Class, Classes};
 use crate::error::ensure;
 use crate::model::{Graph, Levels, Spin};
-use crate::numeric::{Enclosure, Weight, Wide, sum};
+use crate::numeric::{Enclosure, Weight, Wide, larger, sum};
 use crate::random::Source;
 use crate::{Result, limits};
 
@@ -28,7 +28,7 @@ impl<'a, W: Enclosure> Gibbs<'a, W> {
         ensure!(
             classes.len().saturating_mul(q * size_of::<W>()) <= limits::MEMORY / 2,
             TooLarge,
-            "{} distinct subtrees with {q} spins each need over {} GiB; lower the height or q",
+            "{} distinct subtrees with {q} spins each need over {} GiB; take a smaller tree or q",
             classes.len(),
             limits::MEMORY >> 31
         );
@@ -114,15 +114,15 @@ impl Gibbs<'_, Wide> {
             for (child, count) in class.children() {
                 let below = &below[child];
                 let top = heaviest(below.iter().map(|&edges| edges.into()));
-                let second = (0..below.len()).filter(|&t| t != top).map(|t| below[t]).fold(0.0, f64::max);
+                let second = (0..below.len()).filter(|&t| t != top).map(|t| below[t]).fold(0.0, larger);
                 for (spin, most) in most.iter_mut().enumerate() {
                     *most += count as f64
-                        * if spin == top { below[top].max(second + 1.0) } else { below[top] + 1.0 };
+                        * if spin == top { larger(below[top], second + 1.0) } else { below[top] + 1.0 };
                 }
             }
             most
         });
-        let edges = most.into_iter().fold(0.0, f64::max) + classes.fixed_edges()[1] as f64;
+        let edges = most.into_iter().fold(0.0, larger) + classes.fixed_edges()[1] as f64;
         -(classes.coupling().v::<Wide>().ln_1p() * Wide::from(edges)) - self.log_z()
     }
 }

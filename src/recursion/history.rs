@@ -70,8 +70,8 @@ impl<'a> History<'a> {
             entries <= ENTRIES && entries * widest <= 10.0 * ENTRIES && Self::work(classes, steps) <= WORK
         };
         let most = (0..).take_while(|&steps| fits(steps)).last();
-        let advice =
-            most.map_or("lower q or the height".into(), |most| format!("at most {most} are in reach here"));
+        let advice = most
+            .map_or("take a smaller tree or q".into(), |most| format!("at most {most} are in reach here"));
         ensure!(most >= Some(steps), TooLarge, "exact dynamics over {steps} steps take too long; {advice}");
         Ok(Self { classes, origin, steps })
     }

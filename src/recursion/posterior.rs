@@ -213,7 +213,7 @@ fn worst_case(
     ensure!(
         allowance >= (q * ell) as f64,
         TooLarge,
-        "spatial mixing on this tree takes too long; lower q, ell or the height"
+        "spatial mixing on this tree takes too long; take a smaller tree, q or ell"
     );
     // A message's width grows with the number of vertices under it.
     let gibbs = match classes.len() == classes.height() + 1 && classes.log2_widths()[classes.height()] >= 10.0

@@ -33,6 +33,40 @@ fn the_coldest_and_the_hottest_models_give_finite_answers() {
 }
 
 #[test]
+fn solve_prints_no_rounding_noise() {
+    let lags = |line: &str| {
+        let printed = text(&format!("solve {line}"));
+        let lags = printed.lines().find_map(|line| line.strip_prefix("  autocorrelation")).unwrap();
+        lags.trim().split(", ").map(String::from).collect::<Vec<_>>()
+    };
+    // Without pins, one step forgets the count of spin 0.
+    for boundary in ["free", "wired"] {
+        let lags = lags(&format!("-d 2 --height 1 -q 3 --beta 1 --boundary {boundary} --lags 2"));
+        assert!(lags.len() == 2 && lags.iter().all(|lag| lag.starts_with("0 ± ")), "{lags:?}");
+    }
+    let fading = lags("-d 2 --height 1 -q 2 --beta 0.1 --lags 30");
+    assert_eq!(fading[0], "0.065789594");
+    assert!("2.9717274".starts_with(fading[8].strip_suffix("e-10").unwrap()) || fading[8] == "3.0e-10");
+    assert!(fading[8].len() < 9 && fading[29].starts_with("0 ± "), "{fading:?}");
+}
+
+#[test]
+fn a_certified_value_comes_with_its_two_ends() {
+    let (mixing, bottleneck) = (
+        json("vm -d 2 --height 2 -q 2 --beta 0.9 --ell 1"),
+        json("embed --complete 5 -d 2 -q 3 --beta 0.7 --stem 12"),
+    );
+    for (found, name) in [(&mixing, "vm"), (&mixing, "pvm"), (&bottleneck, "mass"), (&bottleneck, "flow")] {
+        let [lower, value, upper] =
+            ["_lower", "", "_upper"].map(|end| found[format!("{name}{end}")].as_f64().unwrap());
+        assert!(lower <= value && value <= upper && upper - lower < 1e-9 * value, "{name}");
+    }
+    // So weak a coupling leaves VM only five digits.
+    let wide = json("vm -d 2 --height 2 -q 2 --beta 1e-9 --ell 1");
+    assert!(wide["vm"].is_null() && wide["vm_lower"].as_f64() < wide["vm_upper"].as_f64());
+}
+
+#[test]
 fn check_reports_each_claim_and_replays_on_a_model() {
     let claim = &json("check tiled-gap --cases 20 --seed 5")["claims"][0];
     let fields = ["verdict", "expected", "evidence", "by_evidence", "controls_caught"]

@@ -42,7 +42,7 @@ impl Bottleneck {
         ensure!(
             is_resolved,
             TooLarge,
-            "one side of the cut is too light to resolve; bring beta nearer its critical value, or lower N"
+            "one side of the cut is too light to resolve; bring beta nearer its critical value, or take fewer vertices"
         );
         Ok(Self { mass: found[0], rest: found[1], flow: found[2] })
     }

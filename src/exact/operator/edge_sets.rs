@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::bonds::{Bonds, End, Law};
 use super::{Cost, Method, second_eigenvalue, update};
 use crate::Result;
-use crate::numeric::{GRAIN, Lanczos, Ritz};
+use crate::numeric::{GRAIN, Lanczos, Ritz, larger};
 use crate::random::Seed;
 
 /// Stands for the number of components of a set that joins unequal pins.
@@ -124,7 +124,7 @@ impl Method for EdgeSets {
         let at_least = |&count: &u8| if count == CONFLICT { 0.0 } else { (law.q as f64).powi(count.into()) };
         let mut merged: Vec<_> = percolation.components.par_iter().map(at_least).collect();
         transform(&mut merged, &vec![[[1.0, -1.0], [0.0, 1.0]]; bonds.len()]);
-        update(&mut merged, |_, states| states.max(0.0).sqrt());
+        update(&mut merged, |_, states| larger(states, 0.0).sqrt());
 
         let mut log_weights = Vec::with_capacity(merged.len());
         log_weights.push(0.0);

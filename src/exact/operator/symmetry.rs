@@ -12,7 +12,7 @@ use super::subtree::{Form, Subtree, Term, Vertex, log_weights};
 use super::tree::cost_at_root;
 use super::{Cost, Method, second_eigenvalue};
 use crate::model::{Boundary, CompleteTree};
-use crate::numeric::{Lanczos, Ritz};
+use crate::numeric::{Lanczos, Ritz, larger};
 use crate::random::Seed;
 use crate::{Result, progress};
 
@@ -62,7 +62,7 @@ impl Method for Sectors {
         let cost = |a: &(f64, f64), b: &(f64, f64)| cost_at_root(self.law.q, q * a.0 * b.0, a.1 + b.1);
         // The bounds tend to leave two sectors beside the symmetric one, and those end early.
         let seconds = 1.5 * cost(&sectors[0], &sectors[0]).seconds;
-        Cost { bytes: sectors.iter().map(|sector| cost(sector, sector).bytes).fold(0.0, f64::max), seconds }
+        Cost { bytes: sectors.iter().map(|sector| cost(sector, sector).bytes).fold(0.0, larger), seconds }
     }
 
     fn solve(&self, seed: Seed) -> Result<Ritz> {
@@ -101,8 +101,7 @@ fn pairs(n: usize) -> impl Iterator<Item = (usize, usize)> {
 fn bounds(sectors: &[Subtree], seed: Seed) -> Vec<(f64, usize, usize)> {
     let norms: Vec<_> =
         sectors.iter().map(|sector| [0, 1].map(|a| norm(sector, Term::All(a), seed))).collect();
-    let bound =
-        |(i, j): (usize, usize)| (f64::max(norms[i][0] * norms[j][0], norms[i][1] * norms[j][1]), i, j);
+    let bound = |(i, j): (usize, usize)| (larger(norms[i][0] * norms[j][0], norms[i][1] * norms[j][1]), i, j);
     let mut bounds: Vec<_> = pairs(sectors.len()).skip(1).map(bound).collect();
     bounds.sort_by(|a, b| b.0.total_cmp(&a.0));
     bounds

@@ -18,19 +18,33 @@ fn finds(method: &dyn Method, truth: f64) -> bool {
 
 /// Whether each operator for `chain` that takes at most a moment agrees with the dense kernel.
 fn agrees(model: &Model, chain: &Chain) -> Result<bool> {
+    Ok(compare(model, chain)?.0)
+}
+
+/// Likewise, and whether the operators had to give a gap, where a refusal would not do.
+fn compare(model: &Model, chain: &Chain) -> Result<(bool, bool)> {
     if chain.check(model).is_err() {
-        return Ok(Plan::new(model, chain).is_err());
+        return Ok((Plan::new(model, chain).is_err(), false));
     }
-    let truth = gap_of(model, chain)?.midpoint().to_f64();
+    let truth = gap_of(model, chain)?.value().expect("the enclosure is narrow").to_f64();
     let mut quick = methods(model, chain)?;
     quick.retain(|method| method.cost().seconds < 0.1);
-    Ok(!quick.is_empty() && quick.iter().all(|method| finds(&**method, truth)))
+    Ok((
+        !quick.is_empty() && quick.iter().all(|method| finds(&**method, truth)),
+        truth >= limits::LANCZOS_GAP,
+    ))
 }
 
 fn agree_on(models: Models, cases: usize, names: &[&str]) {
     for (name, seed) in names.iter().zip(0..) {
-        let chain = name.parse().unwrap();
-        assert_eq!(search(models, cases, seed, |model| agrees(model, &chain)), Ok(None), "{name}");
+        let (chain, mut answered) = (name.parse().unwrap(), 0);
+        let holds = |model: &Model| {
+            let (agrees, had_to_answer) = compare(model, &chain)?;
+            answered += usize::from(had_to_answer);
+            Ok(agrees)
+        };
+        assert_eq!(search(models, cases, seed, holds), Ok(None), "{name}");
+        assert!(4 * answered >= cases, "{name} had to answer only {answered} of {cases} cases");
     }
 }
 
@@ -84,12 +98,17 @@ fn gaps_just_above_the_limit_keep_their_digits() {
 
 #[test]
 fn the_operators_for_sw_agree_on_larger_trees() {
+    let mut answered = 0;
     let holds = |model: &Model| {
         let all = methods(model, &Chain::Sw)?;
-        let truth = all[0].solve(Seed::new(1)).map_or(0.0, |ritz| 1.0 - ritz.radius);
+        let truth = all[0].solve(Seed::new(1)).map(|ritz| 1.0 - ritz.radius);
+        answered += usize::from(truth.is_ok());
+        // Where the first refuses, so must the rest.
+        let truth = truth.unwrap_or(0.0);
         Ok(all.len() >= 2 && all[1..].iter().all(|method| finds(&**method, truth)))
     };
     assert_eq!(search(Models::trees().max_states(1 << 15).max_edges(16), 60, 0, holds), Ok(None));
+    assert!(answered >= 45, "only {answered} of 60 trees got a gap");
 }
 
 #[test]
