@@ -160,13 +160,12 @@ mod tests {
 
     #[test]
     fn matrices_of_rank_one_have_a_narrow_top() {
-        for n in 2..130 {
-            // Two wells, with every other state far lighter: a cold chain's Green's function.
-            let side = |i: usize| Interval::from(if i.is_multiple_of(2) { 1.0 } else { -1.0 });
-            let factor = |i: usize| side(i) * Interval::from(1e-7).power((i / 2).count_ones() as usize);
+        for (n, light) in (10..70).flat_map(|n| [1.0, 1e-22, 1e-44].map(|light| (n, light))) {
+            // A few heavy states among lighter ones, as in a cold chain's Green's function.
+            let factor = |i: usize| Interval::from([0.7, 0.3 * light, -0.3 * light][i % 7 % 3]);
             let top = Symmetric::new(n, Wide::ONE, |i, j| factor(i) * factor(j)).top().value;
             let exact = crate::numeric::sum((0..n).map(|i| factor(i).square()));
-            assert!(top.overlaps(&exact) && top.relative_width() < 1e-11, "{top} at {n}");
+            assert!(top.overlaps(&exact) && top.relative_width() < 1e-11, "{top} at {n}, {light}");
         }
     }
 
