@@ -16,18 +16,20 @@ pub enum Count {
 impl Count {
     /// This count in the state after `step` steps.
     pub fn at(self, step: usize) -> Observable {
-        Observable(vec![Term { count: self, step, factor: 1.0, by_depth: None }])
+        Observable(vec![Term { count: self, spin: 0, step, factor: 1.0, by_depth: None }])
     }
 
     /// Likewise, with a weight for each depth. An edge has the depth of its upper end.
     pub(super) fn by_depth(self, step: usize, weights: Vec<f64>) -> Observable {
-        Observable(vec![Term { count: self, step, factor: 1.0, by_depth: Some(weights) }])
+        Observable(vec![Term { count: self, spin: 0, step, factor: 1.0, by_depth: Some(weights) }])
     }
 }
 
 #[derive(Clone, Debug)]
 struct Term {
     count: Count,
+    /// The spin that [`Count::Spin0`] looks for.
+    spin: Spin,
     step: usize,
     factor: f64,
     by_depth: Option<Vec<f64>>,
@@ -44,6 +46,11 @@ impl Term {
 pub struct Observable(Vec<Term>);
 
 impl Observable {
+    /// The same, with `spin` counted in place of spin 0.
+    pub(super) fn of_spin(self, spin: Spin) -> Self {
+        Self(self.0.into_iter().map(|term| Term { spin, ..term }).collect())
+    }
+
     /// The last step that it looks at.
     pub(crate) fn steps(&self) -> usize {
         self.0.iter().map(|term| term.step).max().unwrap_or(0)
@@ -52,7 +59,7 @@ impl Observable {
     /// What a vertex at `depth` adds, if `spins` are its spins step by step.
     pub(super) fn of_vertex(&self, depth: usize, spins: &[Spin]) -> f64 {
         let counted = |term: &&Term| match term.count {
-            Count::Spin0 => spins[term.step] == 0,
+            Count::Spin0 => spins[term.step] == term.spin,
             Count::Unchanged => spins[term.step] == spins[0],
             Count::Agreeing => false,
         };

@@ -3,79 +3,112 @@
 //! Doubles find the coefficients. Enclosures then evaluate that one function, so the bound is rigorous
 //! however well the search went.
 
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, DVector};
 
 use super::enclosed::{Moment, precisions};
 use super::history::Factors;
-use super::quantity::{Quantity, Table};
-use super::{Classes, Count, History, Origin};
+use super::quantity::{Moments, Quantity, Table};
+use super::{Classes, Count, History, Observable, Origin};
 use crate::Result;
-
+use crate::model::Spin;
 use crate::numeric::{Interval, Weight, Wide, least_ratio};
 
 /// Covariance updates to spend on the search: a few seconds.
-const SEARCH_WORK: f64 = 4e9;
+const SEARCH_WORK: f64 = 1.6e10;
+/// The most counts to combine.
+const MOST_COUNTS: f64 = 320.0;
 
-/// The Dirichlet form and the covariance of the counts of spin 0 and of agreeing edges at each of
-/// `depths`, in that order within a depth. Each count is multiplied by `scale` of its depth.
-fn level_forms(
-    classes: &Classes,
-    depths: &[usize],
-    scale: impl Fn(usize) -> f64 + Sync,
-) -> Result<[DMatrix<f64>; 2]> {
-    // Over one step each count is replaced by its change, whose covariance is twice the Dirichlet form.
-    let matrix = |steps: usize| {
-        let term = |depth: usize, kind: usize, value: f64| {
-            let place = depths.iter().position(|&listed| listed == depth).filter(|_| value != 0.0);
-            let moments = place
-                .map_or_else(Table::default, |place| Table::constant(2 * place + kind, value * scale(depth)));
-            Quantity { weight: Wide::ONE, moments }
-        };
-        let sign = |step: usize| if step == 0 { 1.0 } else { -1.0 };
-        let (_, table) = History::new(classes, Origin::Stationary, steps)?.sum(&Factors {
-            vertex: &|depth, spins| {
-                term(depth, 0, (0..=steps).filter(|&step| spins[step] == 0).map(sign).sum())
-            },
-            edge: &|depth, step| term(depth, 1, sign(step)),
-        });
-        Ok(DMatrix::from_fn(2 * depths.len(), 2 * depths.len(), |i, j| {
-            table.covariance(i, j) / (steps + 1) as f64
-        }))
-    };
-    let (dirichlet, covariance): (Result<_>, Result<_>) = rayon::join(|| matrix(1), || matrix(0));
-    Ok([dirichlet?, covariance?])
+/// The counts that a test function combines: in each band of depths, that of each of some spins, and that of the
+/// agreeing edges.
+struct Counts<'a> {
+    classes: &'a Classes,
+    spins: Vec<Spin>,
+    /// For each depth, its band and what the band's counts are multiplied by. The deepest band comes first, since
+    /// it is met first.
+    bands: Vec<(usize, f64)>,
 }
 
-/// The coefficients, depth by depth, of spin 0 and of agreeing edges.
-fn best_coefficients(classes: &Classes) -> Result<[Vec<f64>; 2]> {
-    let h = classes.height();
-    // Counts at depth k are about as large as the number of vertices there; powers of two divide exactly.
-    let scales: Vec<_> =
-        classes.log2_widths().iter().map(|bits| (-(bits.min(1000.0) / 2.0).round()).exp2()).collect();
-    // If all depths are too much work, keep both ends. Deepest come first, since they are met first.
-    let affordable = (SEARCH_WORK / History::work(classes, 1)).sqrt().clamp(2.0, 160.0) as usize;
-    let depths: Vec<_> =
-        (0..=h).rev().filter(|&depth| depth.min(h - depth) < affordable.div_ceil(2)).collect();
-    let [dirichlet, covariance] = level_forms(classes, &depths, |depth| scales[depth])?;
-    let mut coefficients = [vec![0.0; h + 1], vec![0.0; h + 1]];
-    match least_ratio(&dirichlet, &covariance) {
-        Some(best) => {
-            for (i, weight) in best.iter().enumerate() {
-                coefficients[i % 2][depths[i / 2]] = weight * scales[depths[i / 2]];
-            }
+impl<'a> Counts<'a> {
+    fn new(classes: &'a Classes) -> Self {
+        let h = classes.height();
+        let affordable = (SEARCH_WORK / History::work(classes, 1)).sqrt().clamp(4.0, MOST_COUNTS) as usize;
+        // Spins that no pin has are alike, and the last spin's count follows from the others. Two are kept at any
+        // price: under a boundary of two colours the slow mode is their difference.
+        let mut spins = classes.pinned_spins();
+        spins.truncate((affordable / (h + 1)).saturating_sub(1).max(2).min(classes.q() - 1));
+        if spins.is_empty() {
+            spins.push(0);
         }
-        // So cold that every variance underflows: the root's own terms still give a bound.
-        None => coefficients.iter_mut().for_each(|kind| kind[0] = 1.0),
+        // If all depths are too much work, those near the ends keep a band each and the rest share one.
+        let ends = (affordable / (spins.len() + 1)).div_ceil(2);
+        let (widths, mut bands) = (classes.log2_widths(), vec![(0, 1.0); h + 1]);
+        for depth in (0..=h).rev() {
+            // Counts at depth k are about as large as the number of vertices there; powers of two divide exactly.
+            let scale = (-(widths[depth].min(1000.0) / 2.0).round()).exp2();
+            bands[depth] = match bands.get(depth + 1) {
+                None => (0, scale),
+                Some(&below) if depth >= ends && h - depth > ends => below,
+                Some(below) => (below.0 + 1, scale),
+            };
+        }
+        Self { classes, spins, bands }
     }
-    Ok(coefficients)
+
+    fn len(&self) -> usize {
+        self.place(0, self.spins.len()) + 1
+    }
+
+    /// The number of the count at `depth` of the `kind`-th spin, or past the spins of the agreeing edges.
+    fn place(&self, depth: usize, kind: usize) -> usize {
+        self.bands[depth].0 * (self.spins.len() + 1) + kind
+    }
+
+    /// The covariance of the counts, or with one step their Dirichlet form.
+    fn form(&self, steps: usize) -> Result<DMatrix<f64>> {
+        // Over one step each count is replaced by its change, whose covariance is twice the Dirichlet form.
+        let term = |depth: usize, kind: usize, step: usize| {
+            Table::constant(self.place(depth, kind), self.bands[depth].1 * if step == 0 { 1.0 } else { -1.0 })
+        };
+        let vertex = |depth: usize, spins: &[Spin]| {
+            let kinds = spins.iter().map(|spin| self.spins.iter().position(|counted| counted == spin));
+            let terms = kinds.zip(0..).filter_map(|(kind, step)| Some(term(depth, kind?, step)));
+            let moments = terms.fold(Table::default(), |total, term| total.joined(&term, 1));
+            Quantity { weight: Wide::ONE, moments }
+        };
+        let edge = |depth, step| Quantity { weight: Wide::ONE, moments: term(depth, self.spins.len(), step) };
+        let (_, table) = History::new(self.classes, Origin::Stationary, steps)?
+            .sum(&Factors { vertex: &vertex, edge: &edge });
+        Ok(DMatrix::from_fn(self.len(), self.len(), |i, j| table.covariance(i, j) / (steps + 1) as f64))
+    }
+
+    /// The coefficients with the least Dirichlet form over variance.
+    fn slowest(&self) -> Result<DVector<f64>> {
+        let (dirichlet, covariance) = rayon::join(|| self.form(1), || self.form(0));
+        // This seeks the most variance for a given Dirichlet form. The other way round, a very slow mode would
+        // drown all else in the covariance, and the search would have nothing to combine.
+        let best = least_ratio(&-covariance?, &dirichlet?);
+        // So cold that every variance underflows: the root's own terms still give a bound.
+        Ok(best.unwrap_or_else(|| DVector::from_fn(self.len(), |i, _| f64::from(i >= self.place(0, 0)))))
+    }
+
+    /// The sum of the counts after `step` steps, with these coefficients.
+    fn combined(&self, coefficients: &DVector<f64>, step: usize) -> Observable {
+        let weights = |kind: usize| {
+            let weight = |depth: usize| coefficients[self.place(depth, kind)] * self.bands[depth].1;
+            (0..self.bands.len()).map(weight).collect()
+        };
+        let edges = Count::Agreeing.by_depth(step, weights(self.spins.len()));
+        let spins = self.spins.iter().zip(0..);
+        spins.fold(edges, |sum, (&spin, kind)| sum + Count::Spin0.by_depth(step, weights(kind)).of_spin(spin))
+    }
 }
 
 /// A rigorous upper bound on the gap of SW.
 pub(crate) fn gap_from_above(classes: &Classes) -> Result<Wide> {
     precisions(classes, 1)?;
-    let [spins, edges] = best_coefficients(classes)?;
-    let at =
-        |step| Count::Spin0.by_depth(step, spins.clone()) + Count::Agreeing.by_depth(step, edges.clone());
+    let counts = Counts::new(classes);
+    let coefficients = counts.slowest()?;
+    let at = |step| counts.combined(&coefficients, step);
     let dirichlet = Moment::Variance(&(at(0) - at(1))).on(classes)? / Interval::whole(2);
     let ratio = dirichlet / Moment::Variance(&at(0)).on(classes)?;
     Ok(if ratio.is_finite() { ratio.upper().min(Wide::ONE) } else { Wide::ONE })
