@@ -16,6 +16,8 @@
 //! | --- | --- |
 //! | state a model | [`Model`] |
 //! | ask about a built-in [`Chain`] | [`gap`], [`mixing_time`], [`spatial_mixing`], [`solve`], [`Embedding`] |
+//! | bound a gap at every height, or under every boundary | [`uniform_gap`] |
+//! | seek the boundary with the least gap | [`slowest_boundary`] |
 //! | test a conjecture on random models | [`Models`], [`search`] |
 //! | analyse a chain of your own | [`Step`], [`FiniteChain`] |
 //! | sample | [`Sampler`] |
@@ -49,8 +51,9 @@ mod sampler;
 mod stats;
 
 pub use analysis::{
-    Crossings, Embedding, Gap, Method, Proof, SlowBoundary, Solution, SpatialMixing, Statistics, Thresholds,
-    covariance, estimate_gap, gap, mean, mixing_time, solve, spatial_mixing,
+    Crossings, Embedding, Family, Gap, Method, Proof, Ranking, Route, SlowBoundary, SlowestBoundary,
+    Solution, SpatialMixing, Statistics, Thresholds, UniformGap, covariance, estimate_gap, gap, mean,
+    mixing_time, slowest_boundary, solve, spatial_mixing, uniform_gap,
 };
 pub use chain::{BlockDynamics, Chain, ClusterSw, EdgeRule, RestrictedSw, SingleEdge, Step, SwendsenWang};
 pub use error::{Error, Result};

@@ -28,6 +28,8 @@ pub const EXACT_EDGES: usize = 256;
 pub const CASES: usize = 1_000_000;
 /// Rows of a table of gaps.
 pub const ROWS: usize = 10_000;
+/// Boundaries that a search for the worst may try.
+pub const TRIES: usize = 1_000_000;
 /// Threads of the program.
 pub const THREADS: usize = 1024;
 /// Lags of an autocorrelation.

@@ -54,7 +54,8 @@ a_test_each! {
     gvm_spectral gvm_product vm_pvm tiling tiled_gap sw_vs_blocks relaxation_time
     sw_vs_single_bond heat_bath_vs_single_bond subtree_gap glauber_slowdown
     em_vs_vm em_parallel even_odd_entropy entropy_decay log_sobolev
-    mixing_lower mixing_upper thresholds spatial_mixing uniqueness_remark uniqueness_remark_corrected wired_mixing
+    mixing_lower mixing_upper thresholds spatial_mixing all_boundaries up_to_reconstruction
+    uniqueness_remark uniqueness_remark_corrected wired_mixing
     series_law embedding slow_transfer slow_boundary
     sampler_stationarity sampler_dynamics
 }
@@ -82,6 +83,14 @@ fn the_remark_fails_for_57_of_362_pairs_from_the_smallest_on() {
     let report = report("uniqueness-remark", &Effort::default());
     assert_eq!((report.refuted, report.cases()), (57, 362));
     assert_eq!(report.counterexample.unwrap().reason, "at d = 2, q = 2, β_u = 1.0986 is above 0.8814");
+}
+
+#[test]
+fn the_expectation_fails_where_two_colours_are_slow_and_holds_below_the_percolation_bound() {
+    let report = report("up-to-reconstruction", &Effort::default());
+    assert_eq!((report.refuted, report.decided(), report.cases()), (3, 5, 5));
+    assert_eq!(report.evidence(), Some(swtree::Evidence::Certified));
+    assert!(report.counterexample.unwrap().reason.starts_with("under repeat:0,1 at d = 2, q = 3, β = 1.94"));
 }
 
 #[test]

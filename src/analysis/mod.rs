@@ -9,7 +9,10 @@ mod thresholds;
 mod worst;
 
 pub use embedding::{Crossings, Embedding, SlowBoundary};
-pub use gap::{Gap, Method, Proof, estimate_gap, gap};
+pub use gap::{
+    Family, Gap, Method, Proof, Ranking, Route, SlowestBoundary, UniformGap, estimate_gap, gap,
+    slowest_boundary, uniform_gap,
+};
 pub(crate) use gap::{delta, sw_from_below};
 pub use mixing::mixing_time;
 pub(crate) use mixing::{

@@ -1,10 +1,12 @@
-//! The uniqueness and Kesten-Stigum thresholds of the d-ary tree.
+//! The values of β at which the d-ary tree, or what is proved of it, changes.
 
 use crate::error::ensure;
-use crate::numeric::{Interval, Weight, sum};
+use crate::model::Coupling;
+use crate::numeric::{Interval, Weight, Wide, sum};
+use crate::recursion::TwoColours;
 use crate::{Result, limits};
 
-/// Two critical values of β for arity d and q spins.
+/// The critical values of β for arity d and q spins.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Thresholds {
     d: usize,
@@ -52,6 +54,31 @@ impl Thresholds {
         (self.q as f64 / ((self.d as f64).sqrt() - 1.0)).ln_1p()
     }
 
+    /// ln((√d + 1)/(√d − 1)), where d·tanh²(β/2) = 1. Below it SW's gap stays away from 0 under every boundary.
+    pub fn percolation(&self) -> f64 {
+        (2.0 / ((self.d as f64).sqrt() - 1.0)).ln_1p()
+    }
+
+    /// The β with dθ·tanh(β/2) = 1. Below it the free tree has no reconstruction; it may have none a little above.
+    pub fn no_reconstruction(&self) -> f64 {
+        // The larger root of dv² = (v + 2)(v + q).
+        let (d, q) = (self.d as f64, self.q as f64);
+        ((q + 2.0 + ((q + 2.0).powi(2) + 8.0 * q * (d - 1.0)).sqrt()) / (2.0 * (d - 1.0))).ln_1p()
+    }
+
+    /// The β above which SW's gap tends to 0 under the boundary 0, 1, 0, 1, …. `None` for an odd d, where that
+    /// boundary does not treat its two spins alike.
+    pub fn two_colours(&self) -> Option<f64> {
+        // The growth rises with β. It is at least dθ², and at most d·tanh²(β/2).
+        let (mut low, mut high) = (self.percolation(), self.kesten_stigum());
+        for _ in 0..56 {
+            let beta = (low + high) / 2.0;
+            let limit = TwoColours::in_the_limit(self.d, self.q, &Coupling::from_beta(beta).ok()?)?;
+            if limit.growth > Wide::ONE { high = beta } else { low = beta }
+        }
+        Some(high)
+    }
+
     /// Whether e^(β_u) is certainly below `bound`, certainly above it, or too close to tell.
     pub(crate) fn uniqueness_is_below(&self, bound: Interval) -> Option<bool> {
         // The height is (y^d + q − 1)/(y + … + y^(d−1)), and both parts grow with y.
@@ -74,5 +101,33 @@ impl Thresholds {
             }
         }
         None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn three_spins_on_the_binary_tree_have_closed_forms() {
+        let at = Thresholds::new(2, 3).unwrap();
+        assert!((at.percolation() - (3.0 + 8f64.sqrt()).ln()).abs() < 1e-14);
+        assert!((at.no_reconstruction() - 7f64.ln()).abs() < 1e-14);
+        // With x = y², the fixed point has v = 2y + 1/y, and dθ'² = 1 is (√2 − 1)v = 2 + 1/y². So y = 1 + √2.
+        assert!((at.two_colours().unwrap() - (2.0 + 18f64.sqrt()).ln()).abs() < 1e-12);
+    }
+
+    #[test]
+    fn they_come_in_order_and_meet_for_two_spins() {
+        for d in [2, 3, 4, 10, 1000, limits::ARITY] {
+            for q in [2, 3, 7, 100, limits::Q] {
+                let at = Thresholds::new(d, q).unwrap();
+                let (first, last) = (at.percolation() * (1.0 - 1e-12), at.kesten_stigum() * (1.0 + 1e-12));
+                let mut between = at.two_colours().into_iter().chain([at.no_reconstruction()]);
+                assert!(between.all(|beta| first < beta && beta < last), "d = {d}, q = {q}");
+                assert!(at.two_colours().map_or(d == 3, |beta| beta > at.uniqueness()), "d = {d}, q = {q}");
+                assert_eq!(last / first < 1.0 + 1e-11, q == 2);
+            }
+        }
     }
 }

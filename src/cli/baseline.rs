@@ -6,7 +6,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::gap::Question;
+use super::model::Subject;
 use super::output::{BAD, Context};
+use super::uniform::saved_family;
 use crate::error::ensure;
 use crate::model::read_text;
 use crate::numeric::parse_rational;
@@ -22,10 +24,11 @@ const SEARCHED: f64 = 1e-4;
 /// A row as `gap --json` writes it. Numbers that a double cannot hold are strings.
 #[derive(Deserialize)]
 struct Row {
-    model: String,
+    /// A row about a family of trees has no model, and no seed.
+    model: Option<String>,
     chain: String,
     method: String,
-    seed: Value,
+    seed: Option<Value>,
     samples: Option<u64>,
     gap: Option<Value>,
     lower: Option<Value>,
@@ -71,12 +74,19 @@ impl Row {
         Self::deserialize(row).map_err(|error| Error::Invalid(format!("not a row of `gap --json`: {error}")))
     }
 
-    fn question(&self) -> Result<Question> {
-        let seed =
-            typed(&self.seed).parse().map_err(|_| Error::Invalid("the seed is not a whole number".into()))?;
-        let (model, chain, method) =
-            (Model::from_toml(&self.model)?, self.chain.parse()?, self.method.parse()?);
-        Ok(Question { model, chain, method, samples: self.samples, seed })
+    /// What reruns this row, which was read from `json`. A search is not repeated: its row has the model found.
+    fn question(&self, json: &Value) -> Result<Question> {
+        let (subject, seed) = match &self.model {
+            Some(model) => (
+                Subject::One(Model::from_toml(model)?),
+                self.seed.as_ref().and_then(|seed| typed(seed).parse().ok()),
+            ),
+            None if json.get("arity").is_some() => (Subject::Family(saved_family(json)?), Some(0)),
+            None => return Err(Error::Invalid("not a row of `gap --json`: missing field `model`".into())),
+        };
+        let seed = seed.ok_or_else(|| Error::Invalid("the seed is not a whole number".into()))?;
+        let (chain, method) = (self.chain.parse()?, self.method.parse()?);
+        Ok(Question { subject, chain, method, samples: self.samples, tries: None, seed })
     }
 
     fn numbers(&self) -> Result<Numbers> {
@@ -144,7 +154,7 @@ fn load(path: &Path) -> Result<Vec<(Question, Row, Value)>> {
     );
     let parse = |json: Value| {
         Row::new(&json)
-            .and_then(|row| row.numbers().and(row.question()).map(|question| (question, row, json)))
+            .and_then(|row| row.numbers().and(row.question(&json)).map(|question| (question, row, json)))
     };
     rows.into_iter()
         .zip(1..)
@@ -152,24 +162,34 @@ fn load(path: &Path) -> Result<Vec<(Question, Row, Value)>> {
         .collect()
 }
 
-/// Reruns the saved rows, or those of `models` if there are any. Returns whether none differs.
-pub(super) fn run(path: &Path, models: &[Model], context: &Context) -> Result<bool> {
+/// Reruns the saved rows, or those of `subjects` if there are any. Returns whether none differs.
+pub(super) fn run(path: &Path, subjects: &[Subject], context: &Context) -> Result<bool> {
     let mut saved = load(path).map_err(|error| error.within(format_args!("{path:?}")))?;
-    for model in models {
-        ensure!(saved.iter().any(|row| row.0.model == *model), Invalid, "{path:?} has no row for {model}");
+    for subject in subjects {
+        let is_search = matches!(subject, Subject::Worst(_));
+        ensure!(
+            !is_search,
+            Invalid,
+            "a baseline reruns the boundary that was found; name that, or give no model"
+        );
+        ensure!(
+            saved.iter().any(|row| row.0.subject == *subject),
+            Invalid,
+            "{path:?} has no row for {subject}"
+        );
     }
-    saved.retain(|row| models.is_empty() || models.contains(&row.0.model));
+    saved.retain(|row| subjects.is_empty() || subjects.contains(&row.0.subject));
     let (mut rows, mut differences) = (Vec::new(), Vec::new());
     for ((question, old, old_json), number) in saved.iter().zip(1..) {
         progress::report(|| format!("row {number} of {}", saved.len()));
-        let json = question.json(&question.answer()?);
+        let json = question.answer()?.json;
         let new = Row::new(&json)?;
         let is_earlier = old.revision.unwrap_or(1) < REVISION;
         if !agree(old.numbers()?, new.numbers()?, question.method, is_earlier) {
-            let Question { model, chain, method, .. } = question;
+            let Question { subject, chain, method, .. } = question;
             let (old, new) = (old.describe(), new.describe());
             context.say(&format!(
-                "{BAD}differs{BAD:#}  {model}, {chain}, {method}\n  old  {old}\n  new  {new}"
+                "{BAD}differs{BAD:#}  {subject}, {chain}, {method}\n  old  {old}\n  new  {new}"
             ))?;
             differences.push(json!({"row": number, "old": old_json, "new": json}));
         }

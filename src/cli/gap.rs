@@ -4,23 +4,28 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::baseline;
-use super::model::ModelArgs;
+use super::model::{ModelArgs, Subject};
 use super::output::{Context, aligned, at_least, at_most, ends, fields, number, whole, widths};
 use super::table::Table;
+use super::{baseline, uniform, worst};
 use crate::error::ensure;
 use crate::numeric::Figure;
-use crate::{Chain, Gap, Method, Model, Result, estimate_gap, gap, progress};
+use crate::{Chain, Gap, Method, Model, Proof, Result, estimate_gap, gap, progress};
 
 /// Find, bound or estimate the spectral gap of a chain
 ///
 /// --height, --beta and --p take lists and ranges, such as 1,2,4..8 or 0.1..3:0.1, and then give a row for
 /// each. A range includes both its ends.
+///
+/// --height all gives a lower bound that holds at every height, and --boundary any one that holds under every
+/// boundary of spins. --boundary worst searches for the boundary with the least gap.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
   swtree gap -d 2 --height 2 -q 2 --beta 1.2 --chain sw
   swtree gap -d 2 --height 50 -q 2 --beta 0.1..3:0.1 --csv
+  swtree gap -d 2 --height all -q 3 --beta 1.2 --boundary any
+  swtree gap -d 2 --height 3 -q 2 --beta 1.2 --boundary worst
   swtree gap -d 2 --height 4..8 -q 3 --beta 1 --method estimate --json > gaps.json
   swtree gap --baseline gaps.json")]
 pub(super) struct Args {
@@ -33,6 +38,9 @@ pub(super) struct Args {
     /// The steps, over all replicas, behind an estimate [default: a few seconds' worth]
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
     samples: Option<u64>,
+    /// The most boundaries that --boundary worst tries [default: under a minute's worth]
+    #[arg(long, value_name = "N", allow_hyphen_values = true, conflicts_with = "baseline")]
+    tries: Option<usize>,
     /// Print CSV
     #[arg(long, conflicts_with_all = ["json", "baseline"])]
     csv: bool,
@@ -46,22 +54,54 @@ pub(super) struct Args {
 /// Everything that fixes a row.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Question {
-    pub model: Model,
+    pub subject: Subject,
     pub chain: Chain,
     pub method: Method,
     pub samples: Option<u64>,
+    pub tries: Option<usize>,
     pub seed: u64,
 }
 
+/// A row in each of the forms that it is printed in.
+pub(super) struct Answer {
+    pub json: Value,
+    /// For a person, if it is the only row.
+    pub text: String,
+    /// Its cells in a table, after the height and β.
+    pub cells: Vec<String>,
+    /// What follows that table.
+    pub note: Option<String>,
+}
+
 impl Question {
-    pub fn answer(&self) -> Result<Gap> {
-        match self.method {
-            Method::Estimate => estimate_gap(&self.model, &self.chain, self.samples, self.seed),
-            method => gap(&self.model, &self.chain, method, self.seed),
+    pub fn answer(&self) -> Result<Answer> {
+        match &self.subject {
+            Subject::One(model) => self.answer_for(model, &[]),
+            Subject::Worst(model) => worst::answer(self, model),
+            Subject::Family(family) => {
+                let is_bounds = matches!(self.method, Method::Auto | Method::Bounds);
+                ensure!(is_bounds, Unsupported, "all heights and any boundary take only --method bounds");
+                uniform::answer(family, &self.chain)
+            }
         }
     }
 
-    pub fn json(&self, gap: &Gap) -> Value {
+    /// The gap of one model. A person also gets the `lines` about that model.
+    pub fn answer_for(&self, model: &Model, lines: &[(&str, String)]) -> Result<Answer> {
+        let gap = match self.method {
+            Method::Estimate => estimate_gap(model, &self.chain, self.samples, self.seed),
+            method => gap(model, &self.chain, method, self.seed),
+        }?;
+        Ok(Answer {
+            json: self.json(model, &gap),
+            text: self.text(model, lines, &gap),
+            cells: self.cells(&gap),
+            // The heading already says what the note of a plain estimate does.
+            note: gap.note.filter(|_| gap.interval.is_none() || gap.bounds.is_some()),
+        })
+    }
+
+    fn json(&self, model: &Model, gap: &Gap) -> Value {
         let [lower, upper] = gap.bounds.map(ends).unwrap_or_default();
         json!({
             "gap": gap.value.map(number),
@@ -73,43 +113,66 @@ impl Question {
             "interval": gap.interval,
             "confidence": gap.interval.map(|_| 0.95),
             "residual": gap.residual,
-            "proof": gap.proof.map(|proof| json!({"ell": proof.ell, "vm": at_most(proof.vm), "gamma": at_least(proof.gamma)})),
+            "proof": gap.proof.map(proof_json),
             "note": gap.note,
-            "height": self.model.height().or(self.model.complete_tree().map(|tree| tree.height())),
-            "beta": self.model.coupling().beta(),
+            "height": model.height().or(model.complete_tree().map(|tree| tree.height())),
+            "beta": model.coupling().beta(),
             "chain": self.chain.to_string(),
             "seed": whole(&self.seed.into()),
             "samples": self.samples,
-            "model": self.model.to_toml(),
+            "model": model.to_toml(),
             "revision": baseline::REVISION,
         })
     }
 
-    fn text(&self, gap: &Gap) -> String {
-        let proof = gap.proof.map(|proof| {
-            let (vm, gamma) = (Figure::AtMost(proof.vm), Figure::AtLeast(proof.gamma));
-            format!("ℓ = {}, VM ≤ {vm:.4}, γ ≥ {gamma:.4}", proof.ell)
-        });
+    fn text(&self, model: &Model, lines: &[(&str, String)], gap: &Gap) -> String {
         let is_estimate = gap.method == Method::Estimate;
         let digits = if gap.value.is_some() && !is_estimate { 14 } else { 7 };
-        fields([
-            ("model", Some(self.model.to_string())),
+        let about = [("model", model.to_string())].into_iter().chain(lines.iter().cloned());
+        fields(about.map(|(label, value)| (label, Some(value))).chain([
             ("chain", Some(self.chain.to_string())),
             (value_label(gap.method), gap.shown(10)),
             ("95% interval", interval(gap)),
             (bounds_label(gap.method), gap.bounds.map(|bounds| format!("{bounds:.digits$}"))),
             ("residual", gap.residual.map(|residual| format!("{:.2}", Figure::AtMost(residual.into())))),
-            ("proof", proof),
+            ("proof", gap.proof.map(proof_text)),
             ("evidence", Some(format!("{} (method {})", evidence(gap), gap.method))),
             ("note", gap.note.clone()),
-        ])
+        ]))
     }
 
     /// The cells that tell the rows of a table apart.
     fn key(&self) -> Vec<String> {
-        let height = self.model.complete_tree().map_or(0, |tree| tree.height());
-        vec![height.to_string(), format!("{:?}", self.model.coupling().beta())]
+        let (height, coupling) = match &self.subject {
+            Subject::One(model) | Subject::Worst(model) => {
+                (Some(model.complete_tree().map_or(0, |tree| tree.height())), model.coupling())
+            }
+            Subject::Family(family) => (family.height, &family.coupling),
+        };
+        vec![
+            height.map_or(uniform::ALL.into(), |height| height.to_string()),
+            format!("{:?}", coupling.beta()),
+        ]
     }
+
+    fn cells(&self, gap: &Gap) -> Vec<String> {
+        let within = |digits: usize| gap.bounds.map(|bounds| format!("{bounds:.digits$}"));
+        let found = match self.method {
+            Method::Estimate => vec![gap.shown(8), interval(gap), within(4)],
+            _ => vec![gap.shown(8), within(7)],
+        };
+        let found = found.into_iter().map(|cell| cell.unwrap_or("-".into()));
+        found.chain([evidence(gap), gap.method.to_string()]).collect()
+    }
+}
+
+pub(super) fn proof_json(proof: Proof) -> Value {
+    json!({"ell": proof.ell, "vm": at_most(proof.vm), "gamma": at_least(proof.gamma)})
+}
+
+pub(super) fn proof_text(proof: Proof) -> String {
+    let (vm, gamma) = (Figure::AtMost(proof.vm), Figure::AtLeast(proof.gamma));
+    format!("ℓ = {}, VM ≤ {vm:.4}, γ ≥ {gamma:.4}", proof.ell)
 }
 
 fn value_label(method: Method) -> &'static str {
@@ -146,26 +209,28 @@ const CSV: [&str; 13] = [
     "note",
 ];
 
-fn csv_line(row: &Value) -> String {
-    let cell = |name: &str| match row.pointer(&format!("/{name}")) {
+/// What a search for the worst boundary adds to them.
+const CSV_SEARCH: [&str; 4] = ["boundary", "exhaustive", "tried", "ranked_by"];
+
+fn csv_line(columns: &[&str], row: &Value) -> String {
+    let cell = |name: &&str| match row.pointer(&format!("/{name}")) {
         None | Some(Value::Null) => String::new(),
         // Every text is ours, and none holds a quotation mark.
         Some(Value::String(text)) if text.contains(',') => format!("\"{text}\""),
         Some(Value::String(text)) => text.clone(),
         Some(value) => value.to_string(),
     };
-    CSV.map(cell).join(",")
+    columns.iter().map(cell).collect::<Vec<_>>().join(",")
 }
 
 /// The columns of a table for a person. Their widths are fixed before the first answer is known.
 struct Columns {
-    method: Method,
     heading: Vec<String>,
     widths: Vec<usize>,
 }
 
 impl Columns {
-    fn new(method: Method, questions: &[Question]) -> Self {
+    fn new(method: Method, is_search: bool, questions: &[Question]) -> Self {
         let mut heading = vec!["height".to_string(), "beta".to_string()];
         let keys: Vec<_> = questions.iter().map(Question::key).chain([heading.clone()]).collect();
         let rest: &[_] = match method {
@@ -177,44 +242,38 @@ impl Columns {
             ],
             _ => &[(value_label(method), 14), (bounds_label(method), 28), ("evidence", 9)],
         };
-        heading.extend(rest.iter().map(|column| column.0).chain(["method"]).map(String::from));
-        let widths = widths(&keys).into_iter().chain(rest.iter().map(|column| column.1)).chain([0]).collect();
-        Self { method, heading, widths }
-    }
-
-    fn line(&self, question: &Question, gap: &Gap) -> String {
-        let within = |digits: usize| gap.bounds.map(|bounds| format!("{bounds:.digits$}"));
-        let found = match self.method {
-            Method::Estimate => vec![gap.shown(8), interval(gap), within(4)],
-            _ => vec![gap.shown(8), within(7)],
-        };
-        let mut row = question.key();
-        row.extend(found.into_iter().map(|cell| cell.unwrap_or("-".into())));
-        row.extend([evidence(gap), gap.method.to_string()]);
-        aligned(&row, &self.widths)
+        let last: &[_] =
+            if is_search { &[("method", 9), ("searched", 11), ("boundary", 0)] } else { &[("method", 0)] };
+        heading.extend(rest.iter().chain(last).map(|column| column.0.to_string()));
+        let widths =
+            widths(&keys).into_iter().chain(rest.iter().chain(last).map(|column| column.1)).collect();
+        Self { heading, widths }
     }
 }
 
 /// Prints each row as soon as it is known, and for a person the notes at the end.
 fn tabulate(args: &Args, questions: &[Question], context: &Context) -> Result<()> {
-    let (columns, count) = (Columns::new(args.method, questions), questions.len());
+    let is_search = questions.iter().any(|question| matches!(question.subject, Subject::Worst(_)));
+    let (columns, count) = (Columns::new(args.method, is_search, questions), questions.len());
+    let csv = [&CSV[..], if is_search { &CSV_SEARCH } else { &[] }].concat();
     let heading = match args.csv {
-        true => CSV.join(",").replace("/0", "_low").replace("/1", "_high"),
+        true => csv.join(",").replace("/0", "_low").replace("/1", "_high"),
         false => aligned(&columns.heading, &columns.widths),
     };
     let (table, mut notes) = (Table::new(context, heading)?, Vec::new());
     for (question, row) in questions.iter().zip(1..) {
         progress::report(|| format!("row {row} of {count}"));
-        let gap = question
+        let Answer { json, cells, note, .. } = question
             .answer()
-            .map_err(|error| if count > 1 { error.within(&question.model) } else { error })?;
-        let json = question.json(&gap);
-        if !table.row(&json, &if args.csv { csv_line(&json) } else { columns.line(question, &gap) })? {
+            .map_err(|error| if count > 1 { error.within(&question.subject) } else { error })?;
+        let line = match args.csv {
+            true => csv_line(&csv, &json),
+            false => aligned(&[question.key(), cells].concat(), &columns.widths),
+        };
+        if !table.row(&json, &line)? {
             return Ok(());
         }
-        // The heading already says what the note of a plain estimate does.
-        let note = gap.note.filter(|_| !args.csv && (gap.interval.is_none() || gap.bounds.is_some()));
-        notes.extend(note.map(|note| format!("{}: {note}", question.model)));
+        notes.extend(note.filter(|_| !args.csv).map(|note| format!("{}: {note}", question.subject)));
     }
     table.finish()?;
     notes.iter().try_for_each(|note| context.say(note))
@@ -226,17 +285,19 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<bool> {
         Invalid,
         "--samples is for --method estimate"
     );
-    let models =
-        if args.baseline.is_some() && !args.model.is_given() { Vec::new() } else { args.model.models()? };
+    let subjects =
+        if args.baseline.is_some() && !args.model.is_given() { Vec::new() } else { args.model.subjects()? };
     if let Some(path) = &args.baseline {
-        return baseline::run(path, &models, context);
+        return baseline::run(path, &subjects, context);
     }
-    let (method, samples, seed) = (args.method, args.samples, context.seed);
-    let question = |model| Question { model, chain: args.chain.clone(), method, samples, seed };
-    match &models.into_iter().map(question).collect::<Vec<_>>()[..] {
+    let is_search = subjects.iter().all(|subject| matches!(subject, Subject::Worst(_)));
+    ensure!(args.tries.is_none() || is_search, Invalid, "--tries is for --boundary worst");
+    let (method, samples, tries, seed) = (args.method, args.samples, args.tries, context.seed);
+    let question = |subject| Question { subject, chain: args.chain.clone(), method, samples, tries, seed };
+    match &subjects.into_iter().map(question).collect::<Vec<_>>()[..] {
         [question] if !args.csv => {
-            let gap = question.answer()?;
-            context.print(&question.json(&gap), &question.text(&gap))?;
+            let Answer { json, text, .. } = question.answer()?;
+            context.print(&json, &text)?;
         }
         questions => tabulate(args, questions, context)?,
     }

@@ -12,6 +12,8 @@ mod questions;
 mod sample;
 mod saving;
 mod table;
+mod uniform;
+mod worst;
 
 use std::process::ExitCode;
 

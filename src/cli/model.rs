@@ -1,10 +1,13 @@
 //! A model from flags or from a file, and the lists and ranges that `gap` takes.
 
+use std::fmt;
 use std::path::PathBuf;
 
+use super::uniform::{ALL, ANY};
+use super::worst::WORST;
 use crate::error::{ensure, excerpt};
 use crate::numeric::parse_rational;
-use crate::{Boundary, CompleteTree, Coupling, Error, Model, Rational, Result, limits};
+use crate::{Boundary, CompleteTree, Coupling, Error, Family, Model, Rational, Result, limits};
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Model")]
@@ -72,6 +75,33 @@ fn expand(name: &str, text: &str) -> Result<Vec<String>> {
     Ok(values)
 }
 
+fn whole_height(text: &str) -> Result<usize> {
+    ensure!(!text.eq_ignore_ascii_case(ALL), Invalid, "only `gap` takes --height {ALL}");
+    let (most, shown) = (limits::PATH_HEIGHT, excerpt(text));
+    text.parse().map_err(|_| {
+        Error::Invalid(format!("the height must be a whole number from 0 to {most}, not {shown:?}"))
+    })
+}
+
+/// What a row of `gap` is about.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Subject {
+    One(Model),
+    Family(Family),
+    /// This model's tree, under the slowest boundary that a search finds.
+    Worst(Model),
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::One(model) => model.fmt(f),
+            Self::Family(family) => family.fmt(f),
+            Self::Worst(model) => f.write_str(&model.to_string().replace("mono", WORST)),
+        }
+    }
+}
+
 /// The one item of a list.
 pub(super) fn only<T>(items: Vec<T>) -> Result<T> {
     let [item] = items.try_into().map_err(|_| {
@@ -106,36 +136,75 @@ impl ModelArgs {
                 .any(|flag| flag.is_some())
     }
 
-    /// A model for each height, and within it for each coupling.
-    pub fn models(&self) -> Result<Vec<Model>> {
-        if let Some(path) = &self.model {
-            return Ok(vec![Model::load(path)?]);
-        }
+    /// What `make` gives for each height as typed, and within it for each coupling.
+    fn rows<T>(&self, make: impl Fn(usize, &str, &Rational, &Coupling) -> Result<T>) -> Result<Vec<T>> {
         let (arity, heights) =
             (*needed(&self.arity, "-d")?, expand("the height", needed(&self.height, "--height")?)?);
         let (q, couplings) = (self.law.q()?, self.law.couplings()?);
-        let boundary = self.boundary.as_deref().map_or(Ok(Boundary::Mono), str::parse)?;
         ensure!(
             heights.len() * couplings.len() <= limits::ROWS,
             TooLarge,
             "a table has at most {} rows",
             limits::ROWS
         );
-        let mut models = Vec::new();
-        for height in heights {
-            let refusal = |_| {
-                Error::Invalid(format!(
-                    "the height must be a whole number from 0 to {}, not {:?}",
-                    limits::PATH_HEIGHT,
-                    excerpt(&height)
-                ))
-            };
-            let tree = CompleteTree::new(arity, height.parse().map_err(refusal)?, boundary.clone())?;
-            for coupling in &couplings {
-                models.push(Model::new(q.clone(), coupling.clone(), tree.clone())?);
-            }
+        let pairs =
+            heights.iter().flat_map(|height| couplings.iter().map(move |coupling| (height, coupling)));
+        pairs.map(|(height, coupling)| make(arity, height, &q, coupling)).collect()
+    }
+
+    fn boundary(&self) -> Result<Boundary> {
+        for name in [ANY, WORST] {
+            ensure!(!self.has_boundary(name), Invalid, "only `gap` takes --boundary {name}");
         }
-        Ok(models)
+        self.boundary.as_deref().map_or(Ok(Boundary::Mono), str::parse)
+    }
+
+    fn has_boundary(&self, name: &str) -> bool {
+        self.boundary.as_ref().is_some_and(|boundary| boundary.trim().eq_ignore_ascii_case(name))
+    }
+
+    /// A model for each height, and within it for each coupling.
+    pub fn models(&self) -> Result<Vec<Model>> {
+        if let Some(path) = &self.model {
+            return Ok(vec![Model::load(path)?]);
+        }
+        let boundary = self.boundary()?;
+        self.rows(|arity, height, q, coupling| {
+            Model::new(
+                q.clone(),
+                coupling.clone(),
+                CompleteTree::new(arity, whole_height(height)?, boundary.clone())?,
+            )
+        })
+    }
+
+    /// Likewise for `gap`, which also takes all heights, any boundary and the worst boundary.
+    pub fn subjects(&self) -> Result<Vec<Subject>> {
+        if let Some(path) = &self.model {
+            return Ok(vec![Subject::One(Model::load(path)?)]);
+        }
+        let (is_any, is_worst) = (self.has_boundary(ANY), self.has_boundary(WORST));
+        let boundary = if is_any || is_worst { Boundary::Mono } else { self.boundary()? };
+        self.rows(|arity, height, q, coupling| {
+            let height = (!height.eq_ignore_ascii_case(ALL)).then(|| whole_height(height)).transpose()?;
+            let model = |height, boundary| {
+                Model::new(q.clone(), coupling.clone(), CompleteTree::new(arity, height, boundary)?)
+            };
+            match height {
+                Some(height) if is_worst => model(height, Boundary::Mono).map(Subject::Worst),
+                Some(height) if !is_any => model(height, boundary.clone()).map(Subject::One),
+                _ => {
+                    ensure!(
+                        !is_worst,
+                        Invalid,
+                        "a search needs a height; for a bound at all heights take --boundary any"
+                    );
+                    let q = model(height.unwrap_or(0), Boundary::Mono)?.spins()?;
+                    let boundary = (!is_any).then(|| boundary.clone());
+                    Ok(Subject::Family(Family { arity, height, q, coupling: coupling.clone(), boundary }))
+                }
+            }
+        })
     }
 
     pub fn model(&self) -> Result<Model> {

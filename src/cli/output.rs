@@ -122,7 +122,7 @@ pub(super) fn whole(value: &Natural) -> Value {
 }
 
 /// Labelled lines, with the values in one column. Those without a value are left out.
-pub(super) fn fields<const N: usize>(lines: [(&str, Option<String>); N]) -> String {
+pub(super) fn fields<'a>(lines: impl IntoIterator<Item = (&'a str, Option<String>)>) -> String {
     let lines: Vec<_> = lines.into_iter().filter_map(|(label, value)| Some((label, value?))).collect();
     let width = lines.iter().map(|line| line.0.chars().count()).max().unwrap_or(0);
     lines.iter().map(|(label, value)| format!("{label:width$}  {value}")).collect::<Vec<_>>().join("\n")

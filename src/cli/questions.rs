@@ -121,7 +121,7 @@ impl Solve {
     }
 }
 
-/// Give the uniqueness and Kesten-Stigum thresholds of the d-ary tree, as values of beta
+/// Give the thresholds of the d-ary tree, from uniqueness to Kesten-Stigum, as values of beta
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  swtree thresholds -d 2 -q 3")]
 pub(super) struct Thresholds {
@@ -136,10 +136,18 @@ pub(super) struct Thresholds {
 impl Thresholds {
     pub fn run(&self, context: &Context) -> Result<()> {
         let found = crate::Thresholds::new(self.arity, self.q)?;
-        let (uniqueness, kesten_stigum) = (found.uniqueness(), found.kesten_stigum());
-        let beta = |beta: f64| Some(format!("β = {:.10}", Wide::from(beta)));
-        let json = json!({"uniqueness": uniqueness, "kesten_stigum": kesten_stigum, "evidence": "numerical"});
-        context
-            .print(&json, &fields([("uniqueness", beta(uniqueness)), ("Kesten-Stigum", beta(kesten_stigum))]))
+        let rows = [
+            ("uniqueness", "uniqueness", Some(found.uniqueness())),
+            ("percolation", "fast under every boundary, below", Some(found.percolation())),
+            ("two_colours", "slow under repeat:0,1, above", found.two_colours()),
+            ("no_reconstruction", "no reconstruction, below", Some(found.no_reconstruction())),
+            ("kesten_stigum", "Kesten-Stigum", Some(found.kesten_stigum())),
+        ];
+        let mut json = Value::from_iter(rows.map(|(name, _, beta)| (name, json!(beta))));
+        json["evidence"] = json!("numerical");
+        let line = |(_, label, beta): (_, _, Option<f64>)| {
+            (label, beta.map(|beta| format!("β = {:.10}", Wide::from(beta))))
+        };
+        context.print(&json, &fields(rows.map(line)))
     }
 }

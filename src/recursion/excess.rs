@@ -17,7 +17,7 @@ pub(crate) struct Excess {
 }
 
 /// (1 + x)^n − 1, with no cancellation at small x.
-fn compounded(x: Interval, n: usize) -> Interval {
+pub(super) fn compounded(x: Interval, n: usize) -> Interval {
     if n == 0 {
         return Interval::zero();
     }
@@ -32,6 +32,11 @@ impl Excess {
         Self { d, q, favoured: 1, v: coupling.v() }
     }
 
+    /// Under `repeat:0,1`, which favours two spins equally if d is even.
+    pub fn two_colours(d: usize, q: usize, coupling: &Coupling) -> Option<Self> {
+        d.is_multiple_of(2).then(|| Self { favoured: 2, ..Self::mono(d, q, coupling) })
+    }
+
     /// Encloses F over `excess`. Each end is mapped alone, so that widths do not compound.
     pub fn next(&self, excess: Interval) -> Interval {
         let at = |x: Wide| {
@@ -42,11 +47,14 @@ impl Excess {
         Interval::new(at(excess.lower()).lower(), at(excess.upper()).upper())
     }
 
-    /// Encloses the excess at heights 0, 1, 2, …. A leaf has d/k pins of each favoured spin.
+    /// A leaf has d/k pins of each favoured spin.
+    fn at_leaf(&self) -> Interval {
+        compounded(self.v, self.d / self.favoured)
+    }
+
+    /// Encloses the excess at heights 0, 1, 2, ….
     pub fn by_height(&self) -> impl Iterator<Item = Interval> {
-        std::iter::successors(Some(compounded(self.v, self.d / self.favoured)), |&below| {
-            Some(self.next(below))
-        })
+        std::iter::successors(Some(self.at_leaf()), |&below| Some(self.next(below)))
     }
 
     /// The largest x found up to `most` that surely has F(x) ≥ x. An excess of `most` or more stays at least x.
@@ -68,19 +76,30 @@ impl Excess {
         floor
     }
 
+    /// F(∞), which no excess passes. Under `mono` it is a leaf's own.
+    fn ceiling(&self) -> Wide {
+        compounded(self.v / Interval::whole(self.favoured), self.d).upper()
+    }
+
     /// An interval that holds the excess at `height` and at every greater height. F maps it into itself.
     ///
-    /// It takes `height` steps at most, and its lower end is the limit but for rounding.
+    /// It takes `height` steps at most. Under `mono` its lower end is the limit but for rounding.
     pub fn from_height(&self, height: usize) -> Interval {
-        // A pin has an infinite excess, so under `mono` the excess falls. Stop once rounding hides the fall.
-        let mut most = Wide::from(f64::INFINITY);
-        for excess in self.by_height().take(height.saturating_add(1)) {
-            if excess.upper() >= most {
+        let mut held = Interval::new(self.at_leaf().lower(), self.ceiling());
+        for _ in 0..height {
+            // The images of ∞ fall. Stop once rounding hides the fall.
+            let next = self.next(held);
+            if next.upper() >= held.upper() {
                 break;
             }
-            most = excess.upper();
+            held = next;
         }
-        Interval::new(self.floor(most), most)
+        Interval::new(self.floor(held.lower()), held.upper())
+    }
+
+    /// About the limit: the largest fixed point of F, unless a leaf's excess is too small to be drawn to it.
+    pub fn limit(&self) -> Wide {
+        if self.floor(self.at_leaf().lower()).is_zero() { Wide::ZERO } else { self.floor(self.ceiling()) }
     }
 }
 
@@ -95,6 +114,10 @@ mod tests {
         Excess::mono(d, q, &Coupling::from_beta(beta).unwrap())
     }
 
+    fn truth(message: &[Ball<1200>]) -> Interval {
+        (message[0].clone() / &message[message.len() - 1] - Ball::one()).enclosure()
+    }
+
     #[test]
     fn the_interval_holds_the_message_of_every_taller_subtree() {
         // β_u is 1.0986 at d = q = 2, and 1.3425 at d = 2 and q = 3.
@@ -103,10 +126,7 @@ mod tests {
             for beta in betas {
                 let classes = Classes::new(&Model::tree(d, 60, q, beta, Boundary::Mono).unwrap()).unwrap();
                 let gibbs = Gibbs::<Ball<1200>>::new(&classes).unwrap();
-                let truth = |height: usize| {
-                    let message = gibbs.message(60 - height, 0);
-                    (message[0].clone() / &message[1] - Ball::one()).enclosure()
-                };
+                let truth = |height: usize| truth(gibbs.message(60 - height, 0));
                 for first in [0, 1, 7, 40] {
                     let held = mono(d, q, beta).from_height(first);
                     assert!(
@@ -116,6 +136,28 @@ mod tests {
                     assert!(held.upper() <= truth(first).upper() * Wide::from(1.0 + 1e-11), "{d} {q} {beta}");
                 }
             }
+        }
+    }
+
+    #[test]
+    fn two_colours_are_held_too_whether_their_excess_rises_or_falls() {
+        // At q = 60, F has fixed points near 24 and 33, and a leaf's excess of 21.6 falls away from both.
+        for (d, q, beta, survives) in [
+            (2, 3, 1.94, true),
+            (2, 3, 1.5, true),
+            (2, 3, 1.0, false),
+            (4, 5, 1.2, true),
+            (2, 60, 3.118, false),
+        ] {
+            let model = Model::tree(d, 300, q, beta, Boundary::Repeat(vec![0, 1])).unwrap();
+            let (classes, excess) =
+                (Classes::new(&model).unwrap(), Excess::two_colours(d, q, model.coupling()).unwrap());
+            let gibbs = Gibbs::<Ball<1200>>::new(&classes).unwrap();
+            let truths: Vec<_> = (0..=300).rev().map(|depth| truth(gibbs.message(depth, 0))).collect();
+            assert!(excess.by_height().zip(&truths).all(|(found, truth)| found.overlaps(truth)));
+            assert!(truths[5..].iter().all(|truth| excess.from_height(5).overlaps(truth)));
+            assert!((excess.limit() - truths[300].midpoint()).abs() < Wide::from(1e-9), "{model}");
+            assert_eq!(excess.limit() > Wide::ZERO, survives, "{model}");
         }
     }
 

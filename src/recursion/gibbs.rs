@@ -51,6 +51,11 @@ impl<'a, W: Enclosure> Gibbs<'a, W> {
         Ok(gibbs)
     }
 
+    /// Takes the messages as given: q for each class, the deepest first.
+    pub(super) fn given(classes: &'a Classes, messages: Vec<W>) -> Self {
+        Self { classes, messages }
+    }
+
     pub fn classes(&self) -> &'a Classes {
         self.classes
     }

@@ -1,22 +1,28 @@
 //! Sums over trees of any size, by one pass from the leaves to the root.
 
+mod all_heights;
 mod classes;
 mod enclosed;
 mod excess;
 mod gibbs;
 mod history;
 mod observable;
+mod percolation;
 mod posterior;
 mod quantity;
 #[cfg(test)]
 mod tests;
+mod two_colours;
 mod variational;
 
+pub(crate) use all_heights::variance_mixing_at_all_heights;
 pub(crate) use classes::{Class, Classes};
 pub(crate) use enclosed::Moment;
 pub(crate) use excess::Excess;
 pub(crate) use gibbs::{Gibbs, GibbsSampler};
 pub(crate) use history::{History, Origin};
 pub use observable::{Count, Observable};
+pub(crate) use percolation::Percolation;
 pub(crate) use posterior::{entropy_mixing, variance_mixing};
+pub(crate) use two_colours::{TwoColours, sign_kept};
 pub(crate) use variational::gap_from_above;

@@ -99,6 +99,8 @@ struct Pass<'a> {
     /// Products of atoms that one class may form.
     allowance: f64,
     parent_spins: Vec<Spin>,
+    /// Whether the root stands for the vertices with a parent too.
+    is_subtree: bool,
     measure: fn(&Posteriors) -> Interval,
 }
 
@@ -172,13 +174,8 @@ impl Pass<'_> {
         }
         if height >= self.ell {
             let atoms = self.atoms(class, self.ell, below)?;
-            let parents = if class.depth == 0 {
-                vec![None]
-            } else {
-                self.parent_spins.iter().copied().map(Some).collect()
-            };
-            worst = parents
-                .into_iter()
+            let pinned = self.parent_spins.iter().filter(|_| class.depth > 0 || self.is_subtree);
+            worst = (pinned.copied().map(Some).chain((class.depth == 0).then_some(None)))
                 .map(|parent| (self.measure)(&self.posteriors(class, &atoms, parent)))
                 .fold(worst, Interval::max);
         }
@@ -194,8 +191,10 @@ impl Pass<'_> {
 }
 
 /// The largest of `measure` over all vertices and outside spins, in about `seconds` on one core at most.
+/// With `subtree`, the messages are those, and the root may have a parent.
 fn worst_case(
     classes: &Classes,
+    subtree: Option<Gibbs<Interval>>,
     ell: usize,
     seconds: f64,
     measure: fn(&Posteriors) -> Interval,
@@ -216,21 +215,29 @@ fn worst_case(
         "spatial mixing on this tree takes too long; take a smaller tree, q or ell"
     );
     // A message's width grows with the number of vertices under it.
-    let gibbs = match classes.len() == classes.height() + 1 && classes.log2_widths()[classes.height()] >= 10.0
-    {
-        true => Gibbs::<Ball<1200>>::new(classes)?.map(Enclosure::enclosure),
-        false => Gibbs::new(classes)?,
+    let is_wide = classes.len() == classes.height() + 1 && classes.log2_widths()[classes.height()] >= 10.0;
+    let is_subtree = subtree.is_some();
+    let gibbs = match subtree {
+        Some(given) => given,
+        None if is_wide => Gibbs::<Ball<1200>>::new(classes)?.map(Enclosure::enclosure),
+        None => Gibbs::new(classes)?,
     };
-    let pass = Pass { gibbs, ell, allowance, parent_spins, measure };
+    let pass = Pass { gibbs, ell, allowance, parent_spins, is_subtree, measure };
     Ok(classes.fold(|class, below| pass.message(class, below))?.worst)
 }
 
 /// Encloses VM(ℓ). Refuses what would take over about `seconds`, judged by size.
 pub(crate) fn variance_mixing(classes: &Classes, ell: usize, seconds: f64) -> Result<Interval> {
-    worst_case(classes, ell, seconds, Posteriors::variance_kept)
+    worst_case(classes, None, ell, seconds, Posteriors::variance_kept)
+}
+
+/// The same for the top of a subtree that has these messages down to its last level, with any parent or none.
+pub(super) fn variance_mixing_atop(subtree: Gibbs<Interval>, seconds: f64) -> Result<Interval> {
+    let classes = subtree.classes();
+    worst_case(classes, Some(subtree), classes.height(), seconds, Posteriors::variance_kept)
 }
 
 /// The largest value found for EM(ℓ), which the true one is at least. Refuses likewise.
 pub(crate) fn entropy_mixing(classes: &Classes, ell: usize, seconds: f64) -> Result<Wide> {
-    Ok(worst_case(classes, ell, seconds / 40.0, Posteriors::entropy_kept)?.lower())
+    Ok(worst_case(classes, None, ell, seconds / 40.0, Posteriors::entropy_kept)?.lower())
 }

@@ -183,6 +183,30 @@ fn slow_beside_wired(_: u64) -> Result<Chart> {
     })
 }
 
+fn two_colours_against_height(seed: u64) -> Result<Chart> {
+    let names = [
+        "0,1 at β = 1.94, at most",
+        "0,1 at β = 1.86, at most",
+        "0,1 at β = 1.8, at most",
+        "free at β = 1.94, the gap",
+    ];
+    let lines = lines(names, [1, 10, 25, 50, 75, 100, 150, 200].map(f64::from), |h| {
+        let tree = |beta, boundary| Model::tree(2, h as usize, 3, beta, boundary);
+        let upper =
+            |beta| gap_from_above(&Classes::new(&tree(beta, Boundary::Repeat(vec![0, 1]))?)?).map(log10);
+        Ok([upper(1.94)?, upper(1.86)?, upper(1.8)?, value(&tree(1.94, Boundary::Free)?, seed)?.log10()])
+    })?;
+    let caption = "SW on the binary tree with three spins, under the boundary 0, 1, 0, 1, …. Past β = 1.8314 the gap falls exponentially, though the free tree has no reconstruction up to 1.9459. All bounds are certified.";
+    Ok(Chart {
+        title: "Slow without reconstruction",
+        caption,
+        axes: ["height", "gap"],
+        logarithmic: true,
+        lines,
+        marks: vec![],
+    })
+}
+
 pub(super) fn all(seed: u64) -> Result<Vec<Chart>> {
     let charts = [
         gap_against_height,
@@ -190,6 +214,7 @@ pub(super) fn all(seed: u64) -> Result<Vec<Chart>> {
         sw_beside_glauber,
         spatial_decay,
         mixing_against_size,
+        two_colours_against_height,
         slow_beside_wired,
     ];
     progress::report(|| "drawing the plots".into());

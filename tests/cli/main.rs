@@ -2,6 +2,7 @@
 
 mod commands;
 mod gap;
+mod heights;
 mod odd_values;
 mod reference;
 mod refusals;

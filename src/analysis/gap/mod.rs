@@ -3,13 +3,17 @@
 mod advice;
 mod bracket;
 mod estimate;
+mod slowest;
 mod tiles;
+mod uniform;
 
 use std::fmt;
 use std::str::FromStr;
 
 pub use bracket::Proof;
 pub(crate) use bracket::{delta, sw_from_below};
+pub use slowest::{Ranking, SlowestBoundary, slowest_boundary};
+pub use uniform::{Family, Route, UniformGap, uniform_gap};
 
 use super::as_spin_tree;
 use crate::chain::Chain;

@@ -1,11 +1,13 @@
 //! Mixing time and thresholds.
 
+mod all_boundaries;
 mod mixing_lower;
 mod mixing_upper;
 mod spatial_mixing;
 mod thresholds;
 mod uniqueness_remark;
 mod uniqueness_remark_corrected;
+mod up_to_reconstruction;
 mod wired_mixing;
 
 use super::Claim;
@@ -15,6 +17,8 @@ pub(super) const CLAIMS: &[&Claim] = &[
     &mixing_upper::CLAIM,
     &thresholds::CLAIM,
     &spatial_mixing::CLAIM,
+    &all_boundaries::CLAIM,
+    &up_to_reconstruction::CLAIM,
     &uniqueness_remark::CLAIM,
     &uniqueness_remark_corrected::CLAIM,
     &wired_mixing::CLAIM,

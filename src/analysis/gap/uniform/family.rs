@@ -1,0 +1,66 @@
+//! Many complete trees at once.
+
+use std::fmt;
+
+use crate::error::ensure;
+use crate::model::{Boundary, CompleteTree, Coupling, Model};
+use crate::{Chain, Result};
+
+/// The complete trees of one arity, q and coupling: of every height, under every boundary, or both.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Family {
+    /// d, the number of children of each vertex.
+    pub arity: usize,
+    /// The height, or `None` for every height.
+    pub height: Option<usize>,
+    /// The number of spins.
+    pub q: usize,
+    /// The coupling.
+    pub coupling: Coupling,
+    /// The boundary, or `None` for every boundary of spins, and `free`. Wirings are not among them.
+    pub boundary: Option<Boundary>,
+}
+
+impl Family {
+    /// The tree of the given height under the given boundary, at this arity, q and coupling.
+    pub(super) fn tree(&self, height: usize, boundary: Boundary) -> Result<Model> {
+        Model::new(self.q, self.coupling.clone(), CompleteTree::new(self.arity, height, boundary)?)
+    }
+
+    /// Whether every pin has one spin. SW has the same gap under `wired` as then.
+    pub(super) fn is_mono(&self) -> bool {
+        match &self.boundary {
+            Some(Boundary::Repeat(spins) | Boundary::Spins(spins)) => {
+                spins.iter().all(|&spin| spin == spins[0])
+            }
+            boundary => matches!(boundary, Some(Boundary::Mono | Boundary::Wired)),
+        }
+    }
+
+    /// Refuses a family that has no member, or on which `chain` does not run.
+    pub(super) fn check(&self, chain: &Chain) -> Result<()> {
+        let boundary = self.boundary.clone().unwrap_or(Boundary::Mono);
+        ensure!(
+            self.height.is_some() || !matches!(boundary, Boundary::Spins(_)),
+            Invalid,
+            "a listed boundary fits one height only; repeat it, as in repeat:0,1, or take any"
+        );
+        ensure!(!matches!(boundary, Boundary::Wiring(_)), Unsupported, "no bound holds under every wiring");
+        let member = self.tree(self.height.unwrap_or(usize::from(boundary == Boundary::Free)), boundary)?;
+        member.spins()?;
+        ensure!(
+            !chain.moves_edges() || self.is_mono() || self.boundary == Some(Boundary::Free),
+            Unsupported,
+            "{chain} does not run under unequal pins; use sw"
+        );
+        chain.check(&member)
+    }
+}
+
+impl fmt::Display for Family {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let height = self.height.map_or("every height".into(), |height| format!("h = {height}"));
+        let boundary = self.boundary.as_ref().map_or("every spin boundary".into(), Boundary::to_string);
+        write!(f, "d = {}, {height}, {boundary}, q = {}, {}", self.arity, self.q, self.coupling)
+    }
+}

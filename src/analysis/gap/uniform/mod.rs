@@ -1,0 +1,125 @@
+//! A lower bound on the gap that holds at every height, under every boundary, or both.
+
+mod family;
+mod proof;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+
+pub use family::Family;
+
+use super::{Proof, formula};
+use crate::chain::Chain;
+use crate::model::{Blocks, Boundary};
+use crate::numeric::Wide;
+use crate::{Error, Evidence, Result};
+
+/// The argument behind a [`UniformGap`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Route {
+    /// SW's gap on every free tree with an edge.
+    Formula,
+    /// The paper's proof, with VM enclosed over the messages of all heights.
+    Messages(Proof),
+    /// The paper's proof, with VM bounded by percolation.
+    Percolation(Proof),
+    /// A tree of a given height is one tile.
+    Tile,
+}
+
+impl Route {
+    /// The numbers that the paper's proof ran on, if it did.
+    pub fn proof(&self) -> Option<Proof> {
+        match *self {
+            Self::Messages(proof) | Self::Percolation(proof) => Some(proof),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Route {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Formula => "formula",
+            Self::Messages(_) => "messages",
+            Self::Percolation(_) => "percolation",
+            Self::Tile => "tile",
+        })
+    }
+}
+
+/// What is known of the gaps of a whole [`Family`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct UniformGap {
+    /// No tree of the family has a smaller gap. It is 0 if no route gave a bound.
+    pub lower: Wide,
+    /// The route that gave the best bound.
+    pub route: Option<Route>,
+    /// What stands behind it.
+    pub evidence: Evidence,
+    /// Why there is no bound.
+    pub note: Option<String>,
+}
+
+/// A route's bound, or why it has none.
+type Attempt = Result<(Wide, Route), String>;
+
+/// Every route to the gap of SW that applies to the family.
+fn sw(family: &Family) -> Result<Vec<Attempt>> {
+    if family.boundary == Some(Boundary::Free) {
+        // The one tree without an edge has a gap of 1.
+        let gap = formula(&family.tree(1, Boundary::Free)?, &Chain::Sw)?.bounds;
+        return Ok(Vec::from_iter(gap.map(|gap| Ok((gap.lower(), Route::Formula)))));
+    }
+    let tiles = proof::TileGaps::new(family)?;
+    let mut attempts = Vec::new();
+    if family.is_mono() {
+        attempts.push(proof::by_messages(family, &tiles)?);
+    }
+    attempts.push(proof::by_percolation(family, &tiles));
+    attempts.extend(family.height.map(|height| tiles.of_whole_tree(height)));
+    Ok(attempts)
+}
+
+/// A lower bound on the gap of `chain` that holds for every tree of `family`.
+///
+/// It is for `sw`, `rc-sw`, `even-odd` and `tiled:L`. Where it is positive at every height, Theorem 1 is proved
+/// for that arity, q and coupling.
+///
+/// ```
+/// use swtree::{Boundary, Chain, Coupling, Family, uniform_gap};
+///
+/// let coupling = Coupling::from_beta(1.2)?;
+/// let any = Family { arity: 2, height: None, q: 2, coupling, boundary: None };
+/// let mono = Family { boundary: Some(Boundary::Mono), ..any.clone() };
+/// assert!(uniform_gap(&mono, &Chain::Sw)?.lower.to_f64() > 0.009);
+/// assert!(uniform_gap(&any, &Chain::Sw)?.lower.to_f64() > 0.0003);
+/// # Ok::<(), swtree::Error>(())
+/// ```
+pub fn uniform_gap(family: &Family, chain: &Chain) -> Result<UniformGap> {
+    family.check(chain)?;
+    let attempts = match chain {
+        Chain::Sw | Chain::ClusterSw => sw(family)?,
+        Chain::Blocks(Blocks::EvenOdd) => proof::tiled(family, 1)?,
+        Chain::Blocks(Blocks::Tiled(ell)) => proof::tiled(family, *ell)?,
+        _ => {
+            let why = match chain {
+                Chain::RestrictedSw(Blocks::EvenOdd | Blocks::Tiled(_)) => String::new(),
+                _ => format!("the gap of {chain} is at most about 1/n; "),
+            };
+            let chains = "all heights and any boundary are for sw, rc-sw, even-odd and tiled:L";
+            return Err(Error::Unsupported(why + chains));
+        }
+    };
+    let best = attempts.iter().flatten().reduce(|best, next| if next.0 > best.0 { next } else { best });
+    let reasons: Vec<_> = attempts.iter().filter_map(|attempt| attempt.clone().err()).collect();
+    Ok(UniformGap {
+        lower: best.map_or(Wide::ZERO, |best| best.0),
+        route: best.map(|best| best.1),
+        evidence: Evidence::Certified,
+        note: best.is_none().then(|| format!("the lower bound is 0 because {}", reasons.join(", and "))),
+    })
+}
