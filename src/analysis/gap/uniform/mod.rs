@@ -1,6 +1,8 @@
 //! A lower bound on the gap that holds at every height, under every boundary, or both.
 
 mod family;
+#[cfg(test)]
+mod ingredients;
 mod proof;
 #[cfg(test)]
 mod tests;
