@@ -54,7 +54,7 @@ a_test_each! {
     gvm_spectral gvm_product vm_pvm tiling tiled_gap sw_vs_blocks relaxation_time
     sw_vs_single_bond heat_bath_vs_single_bond subtree_gap glauber_slowdown
     em_vs_vm em_parallel even_odd_entropy entropy_decay log_sobolev
-    mixing_lower mixing_upper thresholds spatial_mixing all_boundaries up_to_reconstruction
+    mixing_lower mixing_upper thresholds spatial_mixing entropy_mixing all_boundaries up_to_reconstruction
     uniqueness_remark uniqueness_remark_corrected wired_mixing
     series_law embedding slow_transfer slow_boundary
     sampler_stationarity sampler_dynamics

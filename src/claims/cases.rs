@@ -2,7 +2,9 @@
 
 use proptest::prelude::*;
 
+use super::ladder::LADDER;
 use super::outcome::largest_enclosed;
+use crate::analysis::Thresholds;
 use crate::chain::Chain;
 use crate::error::ensure;
 use crate::exact::Conditioned;
@@ -92,6 +94,14 @@ pub(super) fn ising(height: usize) -> Result<Model> {
     Model::tree(2, height, 2, 1.2, Boundary::Mono)
 }
 
+/// Complete trees from their arity, height, q, β and boundary.
+pub(super) fn trees(parts: &[(usize, usize, usize, f64, &str)]) -> Result<Vec<Case>> {
+    parts
+        .iter()
+        .map(|&(d, h, q, beta, boundary)| Ok(Model::tree(d, h, q, beta, boundary.parse()?)?.into()))
+        .collect()
+}
+
 /// The same model with w smaller by one part in `parts`.
 pub(super) fn nudged(model: &Model, parts: u64) -> Result<Model> {
     let coupling = model.coupling();
@@ -109,6 +119,23 @@ pub(super) fn pvm(levels: &[Conditioned]) -> Interval {
 pub(super) fn branching(model: &Model) -> Result<&CompleteTree> {
     let tree = model.complete_tree().filter(|tree| tree.arity() >= 2);
     tree.ok_or_else(|| Error::Unsupported("this claim is about complete trees of arity 2 or more".into()))
+}
+
+/// Whether the model lies where Theorem 4 asserts spatial mixing: (i) under any boundary while
+/// β < max(β_u, ½·ln((√d + 1)/(√d − 1))), and (ii) under `mono` at any β.
+pub(super) fn is_in_regime(model: &Model) -> Result<bool> {
+    let tree = branching(model)?;
+    let (root, uniqueness) =
+        ((tree.arity() as f64).sqrt(), Thresholds::new(tree.arity(), model.spins()?)?.uniqueness());
+    let beta = model.coupling().beta();
+    Ok(*tree.boundary() == Boundary::Mono
+        || beta < uniqueness
+        || beta < ((root + 1.0) / (root - 1.0)).ln() / 2.0)
+}
+
+/// The height of the model, if it is a tree that can be cut down to make a ladder whose lowest rung is `lowest`.
+pub(super) fn ladder_height(model: &Model, lowest: usize) -> Option<usize> {
+    model.height().filter(|&height| height >= LADDER.max(8 * lowest) && at_height(model, height).is_ok())
 }
 
 /// The same complete tree at another height.

@@ -1,6 +1,6 @@
 //! Ladders of heights, and the one rule by which a quantity is said to level off.
 
-use super::outcome::{Outcome, assume, is_defined, largest};
+use super::outcome::{Outcome, assume, largest};
 use crate::numeric::{Interval, Weight, Wide};
 use crate::{Evidence, Result};
 
@@ -30,9 +30,6 @@ pub(super) fn levels_off(
     let heights = [8, 4, 2, 1].map(|parts| height / parts);
     let values = heights.iter().map(|&height| at(height)).collect::<Result<Vec<_>>>()?;
     let what = format!("{what} levels off");
-    if !values.iter().all(|&value| is_defined(value)) {
-        return Ok(Outcome::undefined(what));
-    }
     let shown: Vec<_> = values.iter().map(|value| format!("{:.5}", value.midpoint())).collect();
     let seen = format!("{} at the heights {heights:?}", shown.join(", "));
     if !values.iter().all(|value| value.is_finite() && value.lower() > Wide::ZERO) {
@@ -80,7 +77,7 @@ mod tests {
     fn a_short_ladder_a_wide_enclosure_or_no_number_is_no_pass() {
         assert_eq!(judge(LADDER - 1, |_| 1.0), Outcome::Vacuous);
         for unusable in [|_| f64::NAN, |_| f64::INFINITY, |_| 0.0] {
-            assert!(matches!(judge(32, unusable), Outcome::Undefined(_) | Outcome::Undecided(_)));
+            assert!(matches!(judge(32, unusable), Outcome::Undecided(_)));
         }
         let wide = levels_off(Evidence::Certified, "x", 32, |_| Ok(Interval::new(1.0.into(), 1.1.into())));
         assert!(matches!(wide, Ok(Outcome::Undecided(_))));

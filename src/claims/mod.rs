@@ -11,6 +11,7 @@
 //! # Ok::<(), swtree::Error>(())
 //! ```
 
+mod block_gap;
 mod broken;
 mod cases;
 mod claim;

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::numeric::{Interval, Weight, Wide};
+use crate::numeric::{Interval, Weight, Wide, larger};
 use crate::{Evidence, Result};
 
 /// Enclosures this narrow that overlap count as equal, on numerical evidence.
@@ -45,7 +45,7 @@ impl Outcome {
 
     /// `small` ≤ `large`, from enclosures.
     pub fn at_most(small: Interval, large: Interval, what: impl Display) -> Self {
-        if is_defined(small) && is_defined(large) && small.upper() <= large.lower() {
+        if small.upper() <= large.lower() {
             let margin = margin(small.upper(), large.lower());
             return Self::Holds { evidence: Evidence::Certified, margin };
         }
@@ -54,12 +54,13 @@ impl Outcome {
 
     /// `left` = `right`. Enclosures can refute that, but never prove it.
     pub fn equal(left: Interval, right: Interval, what: impl Display) -> Self {
-        if !is_defined(left) || !is_defined(right) {
-            Self::undefined(what)
-        } else if !left.overlaps(&right) {
+        if !left.overlaps(&right) {
             let reason =
                 format!("it is false that {what}: {:.9} against {:.9}", left.midpoint(), right.midpoint());
             Self::Refuted { evidence: Evidence::Certified, reason }
+        } else if !left.is_finite() || !right.is_finite() {
+            // An enclosure answers a NaN with an infinite end.
+            Self::undefined(what)
         } else if left.hull(right).relative_width() < NARROW {
             Self::Holds { evidence: Evidence::Numerical, margin: 0.0 }
         } else {
@@ -83,7 +84,7 @@ impl Outcome {
     }
 
     pub fn undefined(what: impl Display) -> Self {
-        Self::Undefined(format!("a NaN turned up in telling whether {what}"))
+        Self::Undefined(format!("a NaN or an infinity turned up in telling whether {what}"))
     }
 
     /// Settles a tie in rationals, if `proof` goes through.
@@ -135,10 +136,6 @@ impl Outcome {
     }
 }
 
-pub(super) fn is_defined(enclosure: Interval) -> bool {
-    enclosure.lower() <= enclosure.upper()
-}
-
 /// The share by which `large` could shrink and still be at least `small`.
 fn margin(small: Wide, large: Wide) -> f64 {
     match large > Wide::ZERO {
@@ -150,16 +147,12 @@ fn margin(small: Wide, large: Wide) -> f64 {
 
 /// The largest of 0 and `values`, or NaN if one of them is. `f64::max` would drop it.
 pub(super) fn largest(values: impl IntoIterator<Item = f64>) -> f64 {
-    values.into_iter().fold(0.0, |most, next| if next > most || next.is_nan() { next } else { most })
+    values.into_iter().fold(0.0, larger)
 }
 
 /// Likewise for enclosures.
 pub(super) fn largest_enclosed(values: impl IntoIterator<Item = Interval>) -> Interval {
-    values.into_iter().fold(Interval::zero(), |most, next| match (is_defined(most), is_defined(next)) {
-        (true, true) => most.max(next),
-        (true, false) => next,
-        (false, _) => most,
-    })
+    values.into_iter().fold(Interval::zero(), Interval::max)
 }
 
 /// The statement for each of `items`.
@@ -198,7 +191,7 @@ mod tests {
     fn a_nan_survives_every_comparison_and_every_combination() {
         let (one, nan, numerical) = (Interval::one(), f64::NAN, Evidence::Numerical);
         assert!(largest([1.0, nan, 2.0]).is_nan());
-        let enclosed = largest_enclosed([one, nan.into(), one + one]);
+        let enclosed = largest_enclosed([Interval::zero(), nan.into(), Interval::zero()]);
         let outcomes = [
             Outcome::measured(numerical, nan, 1.0, "x"),
             Outcome::measured(numerical, 1.0, nan, "x"),
@@ -209,10 +202,8 @@ mod tests {
         ];
         for outcome in outcomes {
             let outcome = outcome.or_exactly(|| Ok(true)).unwrap().unless_refuted().unless_loose();
-            // An enclosure may also answer a NaN with the whole line, which then decides nothing.
-            let is_whole_line = outcome == Outcome::Vacuous && is_defined(enclosed) && !enclosed.is_finite();
             let outcome = Outcome::Undecided("y".into()).and(outcome).and(Outcome::exactly(None));
-            assert!(is_whole_line || matches!(outcome, Outcome::Undefined(_)), "{outcome:?}");
+            assert!(matches!(outcome, Outcome::Undefined(_)), "{outcome:?}");
         }
     }
 

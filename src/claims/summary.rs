@@ -51,6 +51,9 @@ impl Finding {
                 _ => finding.not_shown.push(format!("`{id}` is undecided.")),
             }
         }
+        if finding.shown.is_empty() && finding.refuted.is_empty() && finding.not_shown.is_empty() {
+            finding.not_shown.push("The result itself: only steps of its proof were checked.".into());
+        }
         finding.shown.extend(support(&steps));
         let ran = |id| reports.iter().any(|report| report.claim.id == id);
         let left: Vec<_> = super::all().filter(|claim| claim.result == result && !ran(claim.id)).collect();

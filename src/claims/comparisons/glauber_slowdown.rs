@@ -11,10 +11,18 @@ pub(super) static CLAIM: Claim = Claim {
     rests_on: &["free-boundary"],
     listed: || Ok(vec![Model::tree(2, 2, 2, 3.0, Boundary::Free)?.into()]),
     drawn: Some(|| complete((2..6usize, 1..100usize, 2..6usize, betas(1.0, 8.0), Just(Boundary::Free)))),
-    check: |case, _| check(&case.model, 1.0),
-    controls: &[("the bound, lowered just past the tree of height 30", |_| {
-        just_past(|factor| check(&Model::tree(2, 30, 2, 3.0, Boundary::Free)?, factor))
-    })],
+    check: |case, _| {
+        assume!(!case.model.has_pins() && case.model.height().is_some());
+        check(&case.model, 1.0)
+    },
+    controls: &[
+        ("the same tree under `mono`, where Glauber is fast", |_| {
+            check(&Model::tree(2, 30, 2, 3.0, Boundary::Mono)?, 1.0)
+        }),
+        ("the bound, lowered just past the tree of height 30", |_| {
+            just_past(|factor| check(&Model::tree(2, 30, 2, 3.0, Boundary::Free)?, factor))
+        }),
+    ],
     ..Claim::USUAL
 };
 
@@ -23,7 +31,7 @@ fn check(model: &Model, factor: f64) -> Result<Outcome> {
     let (d, q, n) =
         (Interval::whole(tree.arity()), Interval::whole(model.spins()?), Interval::from(&tree.vertices()));
     let growth = d * model.coupling().theta(&q).square();
-    assume!(*tree.boundary() == Boundary::Free && one.is_below(&growth));
+    assume!(one.is_below(&growth));
     // The Dirichlet form is the mean conditional variance of one indicator, so at most its variance.
     let bound = (q - one) / q.square() / Moment::Variance(&Count::Spin0.at(0)).on(&Classes::new(model)?)?;
     let against_gap = match within(model, &Chain::GLAUBER, 512) {

@@ -8,15 +8,22 @@ pub(super) static CLAIM: Claim = Claim {
     statement: "For real q ≥ 1, (1 − p(1 − 1/q))·gap(`rc-heat-bath`) ≤ gap(`rc-single-bond`) ≤ gap(`rc-heat-bath`).",
     rests_on: &["positivity"],
     drawn: Some(|| plain(Models::clusters().max_edges(7))),
-    check: |case, _| check(&case.model, Rational::ONE),
-    controls: &[("the lower bound, which a free tree attains, raised by one part in a million", |_| {
-        check(&Model::tree(2, 1, 3, 1.2, Boundary::Free)?, ratio(1_000_001, 1_000_000))
-    })],
+    check: |case, _| check(&case.model, &Chain::SINGLE_BOND, Rational::ONE),
+    controls: &[
+        ("`rc-sw` in place of the single bond", |_| check(&ising(1)?, &Chain::ClusterSw, Rational::ONE)),
+        ("the lower bound, which a free tree attains, raised by one part in a million", |_| {
+            check(
+                &Model::tree(2, 1, 3, 1.2, Boundary::Free)?,
+                &Chain::SINGLE_BOND,
+                ratio(1_000_001, 1_000_000),
+            )
+        }),
+    ],
     ..Claim::USUAL
 };
 
-fn check(model: &Model, factor: Rational) -> Result<Outcome> {
-    Chain::SINGLE_BOND.check(model)?;
+fn check(model: &Model, bond: &Chain, factor: Rational) -> Result<Outcome> {
+    bond.check(model)?;
     let compare = |slow: &Chain, by: Rational, fast: &Chain| {
         let what = format!("gap({fast}) is at least {:.6} of gap({slow})", Wide::from(&by));
         Outcome::at_most(gap_of(model, slow)? * Interval::from(&by), gap_of(model, fast)?, what).or_exactly(
@@ -32,8 +39,8 @@ fn check(model: &Model, factor: Rational) -> Result<Outcome> {
         )
     };
     let share = model.coupling().w::<Rational>() + model.coupling().p::<Rational>() / model.q();
-    Ok(compare(&Chain::HEAT_BATH, share * factor, &Chain::SINGLE_BOND)?.and(compare(
-        &Chain::SINGLE_BOND,
+    Ok(compare(&Chain::HEAT_BATH, share * factor, bond)?.and(compare(
+        bond,
         Rational::ONE,
         &Chain::HEAT_BATH,
     )?))

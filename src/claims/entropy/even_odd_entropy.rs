@@ -3,34 +3,46 @@
 use super::search::{
     along_slowest_mode, doubles, fits_doubles, found_at_most, is_negligible, partition, unless_lopsided,
 };
+use super::tilts;
 use crate::claims::prelude::*;
 use crate::numeric::Contraction;
-use crate::recursion::{Classes, entropy_mixing};
 
 pub(super) static CLAIM: Claim = Claim {
     id: "even-odd-entropy",
     result: "Theorem 2",
-    statement: "Ent f ≤ C·(E Ent_even f + E Ent_odd f). The best C found is at least 1/(2·gap(`even-odd`)). Where \
-                EM(1) ≤ 1/8 it levels off with height, by this rule: on a path, the last two levels add less than \
-                half of what levels 2 and 3 added.",
-    rests_on: &["em-parallel"],
-    not_shown: "C is known from below only, and the ladder of heights is of paths up to 8 vertices.",
-    listed: || {
-        [Boundary::Free, Boundary::Mono]
-            .map(|boundary| Ok(Model::tree(1, 7, 2, 0.6, boundary)?.into()))
-            .into_iter()
-            .collect()
-    },
+    statement: "Ent f ≤ C·(E Ent_even f + E Ent_odd f), with a C that does not grow with the height where EM holds. In the \
+                regimes of Theorem 4, the largest ratio found among exponential tilts of the per-level counts levels \
+                off. On tiny trees, a search over all f finds at least 1/(2·gap(`even-odd`)).",
+    rests_on: &["em-parallel", "entropy-mixing"],
+    shows: "The constant of the even-odd factorisation levels off with height, on tilts of the per-level counts",
+    not_shown: "The even-odd constant at β_u, and under `mono` from β = 4 up: at height 80 it has not settled.",
+    listed: tilts::listed,
+    deep: tilts::deep,
     drawn: Some(|| plain(Models::trees().min_height(1).max_states(32))),
-    check: |case, _| unless_lopsided(&case.model, check(&case.model, 1.0)?),
+    check: |case, _| match ladder_height(&case.model, 1) {
+        Some(_) if is_in_regime(&case.model)? => on_tilts(&case.model),
+        Some(_) => Ok(Outcome::Vacuous),
+        None => Ok(unless_lopsided(&case.model, on_all_functions(&case.model, 1.0)?)?.aside()),
+    },
     controls: &[
-        ("the gap's bound, raised just past the tree of height 1", |_| {
-            just_past(|factor| check(&ising(1)?, factor))
+        ("the free tree at β = 3, where EM fails", |_| {
+            on_tilts(&Model::tree(2, 48, 2, 3.0, Boundary::Free)?)
         }),
-        ("a constant that grows with the height", |_| levels_off(7, |height| Ok(1.0 + 0.01 * height as f64))),
+        ("the free tree at β = 1.85, just past Kesten-Stigum", |_| {
+            on_tilts(&Model::tree(2, 80, 2, 1.85, Boundary::Free)?)
+        }),
+        ("the gap's bound, raised just past the tree of height 1", |_| {
+            just_past(|factor| on_all_functions(&ising(1)?, factor))
+        }),
     ],
     ..Claim::USUAL
 };
+
+fn on_tilts(model: &Model) -> Result<Outcome> {
+    tilts::stays_bounded(model, "Ent f/(E Ent_even f + E Ent_odd f)", |law, _, gibbs| {
+        law.local_entropy(gibbs)
+    })
+}
 
 /// The largest (Ent E[f | even] + Ent E[f | odd])/Ent f found, which is 2 − 1/C.
 fn kept(model: &Model) -> Result<f64> {
@@ -41,24 +53,9 @@ fn kept(model: &Model) -> Result<f64> {
     Ok(Contraction::new(doubles(&potts.law()?), views).search(hints).0)
 }
 
-fn levels_off(height: usize, constant: impl Fn(usize) -> Result<f64>) -> Result<Outcome> {
-    let (early, late) = (constant(3)? - constant(1)?, constant(height)? - constant(height - 2)?);
-    Ok(found_at_most(
-        late,
-        early / 2.0,
-        "the last two levels add less than half of what levels 2 and 3 added",
-    ))
-}
-
-fn check(model: &Model, factor: f64) -> Result<Outcome> {
+fn on_all_functions(model: &Model, factor: f64) -> Result<Outcome> {
     within(model, &Chain::Blocks(Blocks::EvenOdd), 512)?;
     let gap = gap_of(model, &Chain::Blocks(Blocks::EvenOdd))?.upper().to_f64();
     assume!(fits_doubles(model)? && !is_negligible(gap) && model.height() > Some(0));
-    let from_gap =
-        found_at_most(2.0 * (1.0 - gap) * factor, kept(model)?, "C ≥ 1/(2·gap), as 2(1 − gap) ≤ 2 − 1/C");
-    match model.complete_tree().filter(|tree| tree.is_even() && tree.height() >= 7) {
-        Some(tree) if entropy_mixing(&Classes::new(model)?, 1, 10.0)? <= Wide::from(0.125) => Ok(from_gap
-            .and(levels_off(tree.height(), |height| Ok(1.0 / (2.0 - kept(&at_height(model, height)?)?)))?)),
-        _ => Ok(from_gap),
-    }
+    Ok(found_at_most(2.0 * (1.0 - gap) * factor, kept(model)?, "C ≥ 1/(2·gap), as 2(1 − gap) ≤ 2 − 1/C"))
 }

@@ -13,10 +13,15 @@ pub(super) static CLAIM: Claim = Claim {
     shows: "The least ratio found lies between two bounds that are Θ(1/n) wherever the gap is bounded below",
     not_shown: "The growth in n itself: the trees are tiny, and the constant is known from above only, by its witness.",
     drawn: Some(|| plain(Models::trees().max_states(27))),
-    check: |case, _| check(&case.model, 1.0),
-    controls: &[("the bounds, tightened just past the tree of height 1", |_| {
-        just_past(|factor| check(&ising(1)?, factor))
-    })],
+    check: |case, _| check(&case.model, &Chain::Sw, 1.0),
+    controls: &[
+        ("Glauber in place of SW, against SW's gap", |_| {
+            check(&Model::tree(2, 1, 2, 0.2, Boundary::Free)?, &Chain::GLAUBER, 1.0)
+        }),
+        ("the bounds, tightened just past the tree of height 1", |_| {
+            just_past(|factor| check(&ising(1)?, &Chain::Sw, factor))
+        }),
+    ],
     ..Claim::USUAL
 };
 
@@ -50,17 +55,17 @@ fn least_found(kernel: &Kernel<f64>, law: &[f64], mut candidates: Vec<Vec<f64>>)
     least
 }
 
-fn check(model: &Model, factor: f64) -> Result<Outcome> {
+fn check(model: &Model, chain: &Chain, factor: f64) -> Result<Outcome> {
     within(model, &Chain::Sw, 128)?;
     let (exact, gap) = (law_of::<Rational>(model, &Chain::Sw)?, gap_of(model, &Chain::Sw)?.lower().to_f64());
     let (law, kernel) =
-        (doubles(&exact), Kernel::<Wide>::of_chain(model, &Chain::Sw)?.map(|entry| entry.to_f64()));
+        (doubles(&exact), Kernel::<Wide>::of_chain(model, chain)?.map(|entry| entry.to_f64()));
     let least = law.iter().copied().fold(1.0, f64::min);
     assume!(!model.edges().is_zero() && fits_doubles(model)?);
     let bias = 1.0 - 2.0 * least;
     let lower = gap * if bias < 1e-9 { 0.5 } else { bias / (bias / least).ln_1p() };
     // Ratios near f = 1 are good to about one part in 10⁷.
-    let found = least_found(&kernel, &law, along_slowest_mode(model, &Chain::Sw)?);
+    let found = least_found(&kernel, &law, along_slowest_mode(model, chain)?);
     Ok(Outcome::measured(
         Evidence::Numerical,
         lower * factor,

@@ -1,11 +1,13 @@
 //! Entropy.
 
+mod climb;
 mod em_parallel;
 mod em_vs_vm;
 mod entropy_decay;
 mod even_odd_entropy;
 mod log_sobolev;
 mod search;
+mod tilts;
 
 use super::Claim;
 

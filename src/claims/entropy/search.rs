@@ -6,6 +6,10 @@ use crate::numeric::{Channel, tilts};
 /// Doubles lose about this much of a ratio of entropies near f = 1, where the suprema often lie.
 pub(super) const ROUNDING: f64 = 1e-7;
 
+/// What no claim about Theorem 2 shows.
+pub(super) const FROM_BELOW: &str = "An upper bound on any entropy constant: a search finds each from below. On tall trees \
+    it tries only functions that treat a level's vertices alike.";
+
 /// Whether a value is too small for a search to tell from rounding. NaN is not: it must reach a comparison.
 pub(super) fn is_negligible(value: f64) -> bool {
     value <= 100.0 * ROUNDING

@@ -9,15 +9,20 @@ pub(super) static CLAIM: Claim = Claim {
                 of `sw` is 1 − p(1 − 1/q).",
     rests_on: &["positivity"],
     drawn: Some(|| plain(Models::trees().free().min_height(1).max_states(32))),
-    check: |case, _| check(&case.model, Rational::ONE),
-    controls: &[("a gap larger by one part in a million", |_| {
-        check(&Model::tree(2, 1, 3, 1.2, Boundary::Free)?, ratio(1_000_001, 1_000_000))
-    })],
+    check: |case, _| {
+        assume!(case.model.height() > Some(0) && !case.model.has_pins());
+        check(&case.model, Rational::ONE)
+    },
+    controls: &[
+        ("a tree under `mono`", |_| check(&ising(1)?, Rational::ONE)),
+        ("a gap larger by one part in a million", |_| {
+            check(&Model::tree(2, 1, 3, 1.2, Boundary::Free)?, ratio(1_000_001, 1_000_000))
+        }),
+    ],
     ..Claim::USUAL
 };
 
 fn check(model: &Model, factor: Rational) -> Result<Outcome> {
-    assume!(model.height() > Some(0) && !model.has_pins());
     within(model, &Chain::Sw, 1024)?;
     let (p, w, q): (Rational, Rational, _) = (model.coupling().p(), model.coupling().w(), model.q());
     let (open, clusters) = (&p / (&p + q * &w), model.random_cluster()?);

@@ -1,6 +1,8 @@
 //! Mixing time and thresholds.
 
 mod all_boundaries;
+mod decay;
+mod entropy_mixing;
 mod mixing_lower;
 mod mixing_upper;
 mod spatial_mixing;
@@ -17,6 +19,7 @@ pub(super) const CLAIMS: &[&Claim] = &[
     &mixing_upper::CLAIM,
     &thresholds::CLAIM,
     &spatial_mixing::CLAIM,
+    &entropy_mixing::CLAIM,
     &all_boundaries::CLAIM,
     &up_to_reconstruction::CLAIM,
     &uniqueness_remark::CLAIM,

@@ -1,28 +1,56 @@
-//! Theorem 4: where the spatial mixing conditions hold.
+//! Theorem 4: where variance mixing holds.
 
-use super::thresholds::kesten_stigum_floor;
-use crate::analysis::{Thresholds, delta};
+use rayon::prelude::*;
+
+use super::decay::{Measure, decays, under_worst_pattern};
 use crate::claims::prelude::*;
-use crate::error::within_reach;
-use crate::recursion::{Classes, entropy_mixing, variance_mixing};
+use crate::recursion::variance_mixing;
 
 pub(super) static CLAIM: Claim = Claim {
     id: "spatial-mixing",
     result: "Theorem 4",
-    statement: "Some ℓ has 2(ℓ+1)·VM(ℓ) < 1 at each of the heights h/2, 3h/4 and h, with h at least 2ℓ + 2, and the EM \
-                found falls from ℓ = 1 to 2: for any boundary when β < max(β_u, ½·ln((√d + 1)/(√d − 1))), and for \
-                `mono` at any β.",
+    statement: "Some ℓ under h/2 has 2(ℓ+1)·VM(ℓ) < 1, and on tall trees that VM(ℓ) levels off: (i) for any boundary when \
+                β < max(β_u, ½·ln((√d + 1)/(√d − 1))), and (ii) for `mono` at any β. The listed cases reach past β_u at \
+                d = 4, 6 and 9, and include the repeating patterns with the largest VM that a search finds.",
     rests_on: &["thresholds"],
-    not_shown: "Cases whose ℓ is out of reach, near the thresholds, are counted as undecided.",
+    shows: "Variance mixing holds in both regimes, past β_u and under the worst patterns found too",
+    not_shown: "Spatial mixing where the ℓ needed is out of reach, as in part (i) from β = 1.8 at q = 10 \
+                and from 1.6 at q = 20; and boundaries that the search missed.",
+    listed: || {
+        let named = trees(&[
+            (4, 32, 2, 0.54, "free"),
+            (4, 32, 2, 0.54, "repeat:0,1"),
+            (6, 24, 2, 0.43, "repeat:0,1"),
+            (9, 24, 3, 0.33, "repeat:0,1"),
+            (2, 24, 5, 1.55, "repeat:0,1"),
+            (2, 32, 10, 1.6, "repeat:0,1"),
+            (2, 32, 20, 3.5, "mono"),
+        ])?;
+        let worst = worst_of(
+            &[((4, 32, 2, 0.54), 2), ((2, 32, 2, 1.08), 3), ((2, 32, 3, 1.3), 3), ((2, 32, 5, 1.2), 2)],
+            40,
+        )?;
+        Ok([named, worst].concat())
+    },
+    deep: || {
+        let searched = [
+            ((4, 64, 2, 0.548), 2),
+            ((5, 64, 2, 0.48), 2),
+            ((9, 48, 3, 0.34), 1),
+            ((2, 96, 3, 1.33), 3),
+            ((3, 64, 3, 0.8), 2),
+            ((2, 64, 4, 1.3), 3),
+            ((2, 64, 10, 1.4), 2),
+        ];
+        let named =
+            trees(&[(2, 96, 3, 1.33, "mono"), (2, 48, 5, 1.62, "mono"), (2, 48, 20, 1.45, "repeat:0,1")])?;
+        Ok([named, worst_of(&searched, 600)?].concat())
+    },
     drawn: Some(|| {
-        let even = complete((
-            2..4usize,
-            12..30usize,
-            2..5usize,
-            betas(0.05, 1.4),
-            prop_oneof![Just(Boundary::Mono), Just(Boundary::Free)],
-        ));
-        let cold = complete((2..4usize, 12..30usize, 2..5usize, betas(1.0, 8.0), Just(Boundary::Mono)));
+        let patterns = proptest::collection::vec(0..2usize, 2..6).prop_map(Boundary::Repeat);
+        let named = prop_oneof![Just(Boundary::Mono), Just(Boundary::Free), patterns];
+        let warm = complete((2..4usize, 32..41usize, 2..5usize, betas(0.05, 1.4), named));
+        let cold = complete((2..4usize, 32..41usize, 2..5usize, betas(1.0, 8.0), Just(Boundary::Mono)));
         let mixed = complete((
             Just(2),
             6..9usize,
@@ -30,54 +58,26 @@ pub(super) static CLAIM: Claim = Claim {
             betas(0.05, 1.3),
             (0..1000u64).prop_map(Boundary::Random),
         ));
-        prop_oneof![even, cold, mixed].boxed()
+        prop_oneof![2 => warm, 1 => cold, 1 => mixed].boxed()
     }),
     check: |case, _| {
-        let (tree, model) = (branching(&case.model)?, &case.model);
-        let root = (tree.arity() as f64).sqrt();
-        let warm = Thresholds::new(tree.arity(), model.spins()?)?
-            .uniqueness()
-            .max(((root + 1.0) / (root - 1.0)).ln() / 2.0);
-        assume!(*tree.boundary() == Boundary::Mono || model.coupling().beta() < warm);
-        check(model)
+        assume!(is_in_regime(&case.model)?);
+        decays(&case.model, &VM)
     },
     controls: &[("the free boundary at β = 2, past Kesten-Stigum", |_| {
-        check(&Model::tree(2, 20, 2, 2.0, Boundary::Free)?)
+        decays(&Model::tree(2, 20, 2, 2.0, Boundary::Free)?, &VM)
     })],
     ..Claim::USUAL
 };
 
-fn check(model: &Model) -> Result<Outcome> {
-    let tree = branching(model)?;
-    assume!(tree.height() >= 4);
-    let ladder = [2, 3, 4].map(|quarters| Classes::new(&at_height(model, tree.height() * quarters / 4)?));
-    let ladder = ladder.into_iter().collect::<Result<Vec<_>>>()?;
-    let mut tried = 0;
-    for ell in 1..tree.height() / 2 {
-        let values = ladder.iter().rev().map(|classes| within_reach(variance_mixing(classes, ell, 0.25)));
-        let Some(values) = values.collect::<Result<Option<Vec<_>>>>()? else { break };
-        let vm = largest_enclosed(values);
-        if delta(vm, ell).is_some() {
-            let [near, far] = [1, 2].map(|ell| entropy_mixing(&ladder[0], ell, 100.0).map(Wide::to_f64));
-            return Ok(Outcome::at_most(
-                vm * Interval::whole(2 * (ell + 1)),
-                Interval::one(),
-                "2(ℓ+1)·VM(ℓ) < 1",
-            )
-            .and(Outcome::measured(Evidence::Numerical, far?, near?, "EM(2) ≤ EM(1)")));
-        }
-        tried = ell;
-    }
-    // Only a floor under VM can rule out every ℓ that was not tried.
-    let floor = kesten_stigum_floor(model, tree.arity()).filter(|_| !model.has_pins());
-    let beyond = floor.map(|floor| {
-        Outcome::at_most(
-            floor * Interval::whole(2 * (tried + 2)),
-            Interval::one(),
-            "some ℓ has 2(ℓ+1)·VM(ℓ) < 1",
-        )
-    });
-    Ok(beyond
-        .filter(Outcome::is_refuted)
-        .unwrap_or_else(|| Outcome::Undecided(format!("the ℓ needed is past {tried}"))))
+const VM: Measure = Measure {
+    name: "VM",
+    evidence: Evidence::Certified,
+    of: |classes, ell| variance_mixing(classes, ell, 1.0),
+};
+
+type Tree = (usize, usize, usize, f64);
+
+fn worst_of(trees: &[(Tree, usize)], budget: usize) -> Result<Vec<Case>> {
+    trees.par_iter().map(|&(tree, ell)| under_worst_pattern(tree, ell, budget)).collect()
 }

@@ -14,9 +14,8 @@ pub(super) static CLAIM: Claim = Claim {
     listed: pairs_in_range,
     check: |case, _| check(&case.model, Interval::sqrt),
     subject: |_| None,
-    controls: &[("the bound, lowered just past d = 9, q = 2, where the remark holds", |_| {
-        // There e^(β_u) = 5/4 and the bound is √2.
-        check(&Model::tree(9, 0, 2, 1.0, Boundary::Free)?, |_| Interval::from(1.25 - 1e-6))
+    controls: &[("d = 9 and q = 9, one past the remark's range", |_| {
+        compare(&Model::tree(9, 0, 9, 1.0, Boundary::Free)?, Interval::sqrt)
     })],
     ..Claim::USUAL
 };
@@ -31,10 +30,14 @@ pub(super) fn pairs_in_range() -> Result<Vec<Case>> {
     pairs.map(|(d, q)| Ok(Model::tree(d, 0, q, 1.0, Boundary::Free)?.into())).collect()
 }
 
-/// Whether e^(β_u) is below `bound` of (√d + 1)/(√d − 1).
 pub(super) fn check(model: &Model, bound: fn(Interval) -> Interval) -> Result<Outcome> {
+    assume!(in_range(branching(model)?.arity(), model.spins()?));
+    compare(model, bound)
+}
+
+/// Whether e^(β_u) is below `bound` of (√d + 1)/(√d − 1).
+pub(super) fn compare(model: &Model, bound: fn(Interval) -> Interval) -> Result<Outcome> {
     let (d, q) = (branching(model)?.arity(), model.spins()?);
-    assume!(in_range(d, q));
     crate::error::ensure!(d <= 1000, TooLarge, "this claim takes an arity of at most 1000");
     let (thresholds, root) = (Thresholds::new(d, q)?, Interval::whole(d).sqrt());
     let bound = bound((root + Interval::one()) / (root - Interval::one()));

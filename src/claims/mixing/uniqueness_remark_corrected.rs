@@ -1,6 +1,6 @@
 //! The same remark, in this convention for β.
 
-use super::uniqueness_remark::{check, pairs_in_range};
+use super::uniqueness_remark::{check, compare, pairs_in_range};
 use crate::claims::prelude::*;
 
 pub(super) static CLAIM: Claim = Claim {
@@ -12,6 +12,11 @@ pub(super) static CLAIM: Claim = Claim {
     listed: pairs_in_range,
     check: |case, _| check(&case.model, |bound| bound),
     subject: |_| None,
-    controls: &[("the remark with its ½, at d = q = 2", |_| check(&ising(0)?, Interval::sqrt))],
+    controls: &[
+        ("d = 2 and q = 10, outside the remark's range", |_| {
+            compare(&Model::tree(2, 0, 10, 1.0, Boundary::Free)?, |bound| bound)
+        }),
+        ("the remark with its ½, at d = q = 2", |_| check(&ising(0)?, Interval::sqrt)),
+    ],
     ..Claim::USUAL
 };

@@ -12,7 +12,8 @@ pub(super) static CLAIM: Claim = Claim {
                 conductance of the states in which one spin has a majority, gap(`rc-heat-bath`) ≤ H = \
                 K·(2m/M)·Φ/(1 − p(1 − 1/q)) and gap(`rc-sw`) ≤ 8M·ln M·H; and where ε is small, gap(`rc-sw`) ≤ \
                 (flow + ε/4)/((mass − ε)(1 − mass − ε)). The bounds hold on tiny trees, and fall like exp(−cN), with \
-                n = Θ(N²). The rule: over N/4, N/2, 3N/4 and N, each step divides H by at least e^(N/32).",
+                n = Θ(N²). The rule: over N/8, N/4, N/2 and N, ln(H·M/m) falls by at least 1/8 for each vertex of G added, and \
+                at 9/10 or more of its rate on the rung before, which rejects exp(−cN^0.8).",
     rests_on: &["embedding", "slow-transfer", "sw-vs-single-bond", "heat-bath-vs-single-bond"],
     shows: "Under a wiring that imitates the complete graph on N vertices, upper bounds on both gaps fall like \
             exp(−c√n); p depends on N, so this is a sequence of trees at different p",
@@ -27,6 +28,7 @@ pub(super) static CLAIM: Claim = Claim {
             case(critical(20, 256, 1.0)?, 4),
         ])
     },
+    deep: || Ok(vec![Case { arity: Some(2), stem: Some(5), ..critical(20, 512, 1.0)?.into() }]),
     check: |case, _| check(case),
     subject: |case| Some(embedded(case).ok()?.tree().clone()),
     controls: &[("the same graphs at half the critical β̂", |_| falls(20, 128, 0.5, 4))],
@@ -44,14 +46,21 @@ fn embedded(case: &Case) -> Result<Embedding> {
 }
 
 fn falls(q: usize, n: usize, share: f64, stem: usize) -> Result<Outcome> {
-    let bound = |quarters: usize| {
-        Ok(Embedding::new(&critical(q, n * quarters / 4, share)?, 2, stem)?.bounds()?.heat_bath_gap_upper)
+    let sizes = [8, 4, 2, 1].map(|parts| n / parts);
+    let ln_bound = |&n: &usize| {
+        let embedding = Embedding::new(&critical(q, n, share)?, 2, stem)?;
+        // The tree grows in jumps, which the factor m/M would add to the rates.
+        let spare = Interval::from(&embedding.tree().edges()) / Interval::whole(embedding.links());
+        Ok((Interval::from(embedding.bounds()?.heat_bath_gap_upper) * spare).ln())
     };
-    let bounds = (1..=4).map(bound).collect::<Result<Vec<Wide>>>()?;
-    let drop = Interval::from((n as f64 / 32.0).exp());
-    every(bounds.windows(2), |pair| {
-        Ok(Outcome::at_most(Interval::from(pair[1]) * drop, pair[0].into(), "H falls by e^(N/32)"))
-    })
+    let logs = sizes.iter().map(ln_bound).collect::<Result<Vec<_>>>()?;
+    let rates = [0, 1, 2].map(|i| (logs[i] - logs[i + 1]) / Interval::whole(sizes[i + 1] - sizes[i]));
+    let fast = every(rates, |rate| Ok(Outcome::at_most(0.125.into(), rate, "ln H falls by 1/8 a vertex")))?;
+    let steady = every(rates.windows(2), |rates| {
+        Ok(Outcome::at_most(rates[0] * Interval::from(0.9), rates[1], "ln H keeps 9/10 of its rate of fall"))
+    })?;
+    // The rate may still be settling from above.
+    Ok(fast.and(steady.unless_loose()))
 }
 
 fn check(case: &Case) -> Result<Outcome> {

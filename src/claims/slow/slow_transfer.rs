@@ -13,15 +13,25 @@ pub(super) static CLAIM: Claim = Claim {
     shows: "The heat bath on the tree is no faster than on the graph inside it, up to the stated factor",
     not_shown: "Subtrees without a wired vertex are factored out, not enumerated.",
     drawn: Some(|| embeddings(Models::clusters().max_edges(2), 8)),
-    check: |case, _| check(case, 1.0),
+    check: |case, _| check(case, case, 1.0),
     subject: |case| embed(case).ok()?.core().ok(),
-    controls: &[("the bound, lowered just past a double edge", |_| {
-        let double = crate::model::Graph::new(2, vec![[0, 1]; 2], &[])?;
-        let case = ising(0)?.with_shape(double)?.into();
-        just_past(|factor| check(&case, factor))
-    })],
+    controls: &[
+        ("a tree with stems of one edge, held to the K of stems of six", |_| {
+            check(&double_edge(1)?, &double_edge(6)?, 1.0)
+        }),
+        ("the bound, lowered just past a double edge", |_| {
+            just_past(|factor| check(&double_edge(1)?, &double_edge(1)?, factor))
+        }),
+    ],
     ..Claim::USUAL
 };
+
+fn double_edge(stem: usize) -> Result<Case> {
+    Ok(Case {
+        stem: Some(stem),
+        ..ising(0)?.with_shape(crate::model::Graph::new(2, vec![[0, 1]; 2], &[])?)?.into()
+    })
+}
 
 /// The heat bath's gap on a tree. Its other edges are each redrawn on their own, at the rate 1/M.
 pub(super) fn heat_bath_gap(tree: &Model, core: &Model) -> Result<Interval> {
@@ -29,8 +39,8 @@ pub(super) fn heat_bath_gap(tree: &Model, core: &Model) -> Result<Interval> {
     Ok(on_core.min(Interval::one()) / Interval::from(&tree.edges()))
 }
 
-fn check(case: &Case, factor: f64) -> Result<Outcome> {
-    let embedding = embed(case)?;
+fn check(case: &Case, bounded_as: &Case, factor: f64) -> Result<Outcome> {
+    let (embedding, bounds) = (embed(case)?, embed(bounded_as)?);
     assume!(!case.model.q().is_one());
     let (core, split) = (embedding.core()?, embedding.subdivided()?);
     let on_tree = heat_bath_gap(embedding.tree(), &core)? * Interval::from(factor);
@@ -39,7 +49,7 @@ fn check(case: &Case, factor: f64) -> Result<Outcome> {
     for (set, mass) in core.random_cluster()?.law::<Rational>()?.into_iter().enumerate() {
         density[set % on_split.len()] += mass / &on_split[set % on_split.len()];
     }
-    let most = embedding.distortion(core.q());
+    let most = bounds.distortion(core.q());
     let bounded =
         density.iter().min().is_some_and(|least| density.iter().all(|value| *value <= &most * least));
     Ok(Outcome::identity(bounded, "the density varies by at most K").and(Outcome::at_most(

@@ -16,12 +16,15 @@ pub(super) static CLAIM: Claim = Claim {
         with_blocks(plain(prop_oneof![3 => Models::trees().max_states(27), 1 => Models::trees()]))
     }),
     check: |case, _| match &case.blocks {
-        Some(blocks) => check(&case.model, &Blocks::Listed(blocks.clone()), 1.0),
-        None => every(ells(case), |ell| check(&case.model, &Blocks::Tiled(ell), 1.0)),
+        Some(blocks) => check(&case.model, &Chain::Sw, &Blocks::Listed(blocks.clone()), 1.0),
+        None => every(ells(case), |ell| check(&case.model, &Chain::Sw, &Blocks::Tiled(ell), 1.0)),
     },
-    controls: &[("the bounds, raised just past even-odd blocks on the tree of height 1", |_| {
-        just_past(|factor| check(&ising(1)?, &Blocks::EvenOdd, factor))
-    })],
+    controls: &[
+        ("Glauber in place of SW", |_| check(&ising(2)?, &Chain::GLAUBER, &Blocks::Tiled(2), 1.0)),
+        ("the bounds, raised just past even-odd blocks on the tree of height 1", |_| {
+            just_past(|factor| check(&ising(1)?, &Chain::Sw, &Blocks::EvenOdd, factor))
+        }),
+    ],
     ..Claim::USUAL
 };
 
@@ -43,10 +46,7 @@ pub(super) fn pinned_tiles(model: &Model, blocks: &[Vec<usize>]) -> Result<Vec<P
 }
 
 pub(super) fn gamma(tiles: &[Potts]) -> Result<Interval> {
-    let gaps = tiles.iter().map(|tile| gap_of(&tile.into(), &Chain::Sw)).collect::<Result<Vec<_>>>()?;
-    // `min` could drop a gap that is no number.
-    let broken = gaps.iter().copied().find(|gap| !gap.is_finite());
-    Ok(broken.unwrap_or_else(|| gaps.into_iter().fold(Interval::one(), Interval::min)))
+    tiles.iter().try_fold(Interval::one(), |least, tile| Ok(least.min(gap_of(&tile.into(), &Chain::Sw)?)))
 }
 
 /// A rational number that is at least γ. Where γ ties, it is mostly the ratio of a simple count.
@@ -70,7 +70,7 @@ fn at_least_gamma(tiles: &[Potts]) -> Result<Rational> {
     Ok(least)
 }
 
-fn check(model: &Model, family: &Blocks, factor: f64) -> Result<Outcome> {
+fn check(model: &Model, sw: &Chain, family: &Blocks, factor: f64) -> Result<Outcome> {
     within(model, &Chain::Sw, 512)?;
     let graph = model.graph()?;
     let blocks = family.list(&graph)?;
@@ -89,7 +89,7 @@ fn check(model: &Model, family: &Blocks, factor: f64) -> Result<Outcome> {
                 && fast?.dominates(&slow?, &exactly()?, &law_of(model, &Chain::Sw)?))
         })
     };
-    Ok(compare(&restricted, Interval::one(), &|| Ok(Rational::ONE), &Chain::Sw)?
+    Ok(compare(&restricted, Interval::one(), &|| Ok(Rational::ONE), sw)?
         .and(compare(&heat_bath, gamma, &|| at_least_gamma(&tiles), &restricted)?)
         .and(Outcome::at_most(model.coupling().w::<Interval>().power(edges) * factor, gamma, "γ ≥ w^edges")))
 }

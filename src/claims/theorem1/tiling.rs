@@ -17,15 +17,18 @@ pub(super) static CLAIM: Claim = Claim {
             complete((1..4usize, 1..7usize, Just(2), Just(1.0), boundaries())).prop_map(|case| case.model);
         with_ell(prop_oneof![3 => Models::trees().min_height(1).max_states(1 << 30), 1 => tall])
     }),
-    check: |case, _| every(ells(case), |ell| check(&case.model, ell, 0)),
-    controls: &[("tiles that start one level higher", |_| check(&ising(4)?, 2, 1))],
+    check: |case, _| every(ells(case), |ell| check(&case.model, &Blocks::Tiled(ell), ell, 0)),
+    controls: &[
+        ("the blocks of the next ℓ", |_| check(&ising(4)?, &Blocks::Tiled(3), 2, 0)),
+        ("tiles that start one level higher", |_| check(&ising(4)?, &Blocks::Tiled(2), 2, 1)),
+    ],
     ..Claim::USUAL
 };
 
-fn check(model: &Model, ell: usize, shift: usize) -> Result<Outcome> {
+fn check(model: &Model, family: &Blocks, ell: usize, shift: usize) -> Result<Outcome> {
     ensure!(model.edges() <= Natural::from(1u32 << 20), TooLarge, "this claim takes at most 2^20 edges");
     let graph = model.graph()?;
-    let (levels, blocks) = (Levels::new(&graph)?, Blocks::Tiled(ell).list(&graph)?);
+    let (levels, blocks) = (Levels::new(&graph)?, family.list(&graph)?);
     let covered = graph
         .free()
         .iter()

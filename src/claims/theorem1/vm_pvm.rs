@@ -1,34 +1,64 @@
 //! One vertex at a time, or a whole level at once.
 
 use crate::claims::prelude::*;
-use crate::exact::{Joint, level_joints};
+use crate::exact::{Conditioned, Joint, level_joints};
+use crate::model::{Coupling, Graph};
 use crate::recursion::{Classes, variance_mixing};
 
 pub(super) static CLAIM: Claim = Claim {
     id: "vm-pvm",
     result: "Theorem 1",
     statement: "VM(ℓ) = PVM(ℓ). PVM comes from the joint law of each whole level, by enumeration; its walk is the \
-                Kronecker product of the vertices' walks, in rationals, and its value meets VM by recursion.",
+                Kronecker product of the vertices' walks, in rationals, and its value meets VM by recursion. A case \
+                is tested if some level has far spins under two vertices or more; the listed ones do at q = 3.",
     rests_on: &["gvm-product"],
-    drawn: Some(|| with_ell(Models::trees().min_height(1).max_states(128))),
-    check: |case, _| every(ells(case), |ell| check(&case.model, &case.model, ell)),
-    controls: &[("VM with w off by one part in a million", |_| {
-        check(&nudged(&ising(2)?, 1_000_000)?, &ising(2)?, 1)
-    })],
+    listed: || {
+        let trees = trees(&[(2, 2, 3, 0.9, "0,1,2,2,0,0,1,0"), (2, 2, 3, 1.5, "mono")])?;
+        let spider = Graph::new(7, vec![[0, 1], [0, 2], [1, 3], [2, 4], [3, 5], [4, 6]], &[(5, 0), (6, 1)])?;
+        let models = trees.into_iter().map(|case| case.model);
+        let spider = Model::new(3, Coupling::from_p(ratio(2, 3))?, spider)?;
+        Ok([spider].into_iter().chain(models).map(|model| Case { ell: Some(1), ..model.into() }).collect())
+    },
+    drawn: Some(|| {
+        let deep = plain(Models::trees().min_height(2).max_states(256))
+            .prop_map(|case| Case { ell: Some(1), ..case });
+        prop_oneof![with_ell(Models::trees().min_height(1).max_states(128)), deep].boxed()
+    }),
+    check: |case, _| every(ells(case), |ell| check(&case.model, &levels(&case.model, ell)?, ell)),
+    controls: &[
+        ("a level's law that is not given its parent's spin, and so is no product", |_| {
+            let (model, mut levels) = (ising(2)?, levels(&ising(2)?, 1)?);
+            levels.retain(|level| level.top == [1, 2]);
+            levels[0].joint = Joint::of_spins(&model.potts()?, &[1, 2], &[3, 4, 5, 6])?;
+            factorises(&model, &levels)
+        }),
+        ("VM with w off by one part in a million", |_| {
+            check(&nudged(&ising(2)?, 1_000_000)?, &levels(&ising(2)?, 1)?, 1)
+        }),
+    ],
     ..Claim::USUAL
 };
 
-fn check(for_vm: &Model, for_pvm: &Model, ell: usize) -> Result<Outcome> {
-    within(for_pvm, &Chain::Sw, 1024)?;
-    let levels = level_joints(&for_pvm.potts()?, ell)?;
-    let pvm = pvm(&levels);
-    let vm = variance_mixing(&Classes::new(for_vm)?, ell, 10.0)?;
-    let factorises = every(&levels, |level| {
-        let of_vertices = Kernel::in_parallel(level.by_vertex(&for_vm.potts()?)?.iter().map(Joint::walk));
-        Ok(Outcome::identity(
-            level.joint.walk() == of_vertices,
+fn levels(model: &Model, ell: usize) -> Result<Vec<Conditioned>> {
+    within(model, &Chain::Sw, 4096)?;
+    level_joints(&model.potts()?, ell)
+}
+
+fn factorises(model: &Model, levels: &[Conditioned]) -> Result<Outcome> {
+    every(levels, |level| {
+        let factors = level.by_vertex(&model.potts()?)?;
+        let outcome = Outcome::identity(
+            level.joint.walk() == Kernel::in_parallel(factors.iter().map(Joint::walk)),
             format_args!("the walk of level {:?} factorises", level.top),
-        ))
-    })?;
-    Ok(Outcome::equal(vm, pvm, format_args!("VM({ell}) = PVM({ell})")).unless_refuted().and(factorises))
+        );
+        // With far spins under one vertex only, the level's ε is that vertex's by definition.
+        let is_product = factors.iter().filter(|law| law.mass()[0].len() > 1).count() > 1;
+        Ok(if is_product { outcome } else { outcome.aside() })
+    })
+}
+
+fn check(model: &Model, levels: &[Conditioned], ell: usize) -> Result<Outcome> {
+    let vm = variance_mixing(&Classes::new(model)?, ell, 10.0)?;
+    let values = Outcome::equal(vm, pvm(levels), format_args!("VM({ell}) = PVM({ell})"));
+    Ok(values.unless_refuted().and(factorises(model, levels)?))
 }
