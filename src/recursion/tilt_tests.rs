@@ -72,28 +72,27 @@ fn entropies_of_tilts() {
 
 #[test]
 fn a_step_from_a_tilt_is_its_projection_and_a_remainder() {
-    let shapes = prop::sample::select(vec![(2, 2, 2), (2, 1, 3), (3, 1, 3), (1, 4, 3), (2, 0, 4)]);
+    let shapes = prop::sample::select(vec![[2, 2, 2], [2, 1, 3], [3, 1, 3], [1, 4, 3], [2, 0, 4]]);
     let boundaries =
         prop_oneof![Just(Boundary::Free), Just(Boundary::Mono), (0..99u64).prop_map(Boundary::Random)];
-    let agree =
-        |((d, h, q), beta, boundary, tilt): &((usize, usize, usize), f64, Boundary, Vec<[f64; 2]>)| {
-            let model = Model::tree(*d, *h, *q, *beta, boundary.clone())?;
-            let (potts, classes) = (model.potts()?, Classes::new(&model)?);
-            let (law, f, gibbs) = (potts.law::<f64>()?, density(&potts, tilt)?, Markov::gibbs(&classes)?);
-            let (moved, tilted) = (applied(&Kernel::of_chain(&model, &Chain::Sw)?, &f), gibbs.tilted(tilt));
-            let (projected, n) = (tilted.after_sw(), potts.graph().free().len());
-            let (mut remainder, mut masses_agree) = (0.0, true);
-            for (x, spins) in potts.states()?.enumerate() {
-                let ln_mass = tilted.ln_mass_after_sw(*d, &spins[..n]);
-                masses_agree &= close(ln_mass.exp(), law[x] * moved[x]);
-                remainder += ln_mass.exp() * (ln_mass - projected.ln_mass(*d, &spins[..n]));
-            }
-            for (spins, chance) in outcomes::<f64, _>(|source| tilted.sample(*d, source))? {
-                let x = spins.iter().fold(0, |x, spin| x * q + spin);
-                masses_agree &= close(chance, law[x] * f[x]);
-            }
-            Ok(masses_agree && close(projected.entropy(&gibbs) + remainder, entropy(&law, &moved)))
-        };
+    let agree = |([d, h, q], beta, boundary, tilt): &([usize; 3], f64, Boundary, Vec<[f64; 2]>)| {
+        let model = Model::tree(*d, *h, *q, *beta, boundary.clone())?;
+        let (potts, classes) = (model.potts()?, Classes::new(&model)?);
+        let (law, f, gibbs) = (potts.law::<f64>()?, density(&potts, tilt)?, Markov::gibbs(&classes)?);
+        let (moved, tilted) = (applied(&Kernel::of_chain(&model, &Chain::Sw)?, &f), gibbs.tilted(tilt));
+        let (projected, n) = (tilted.after_sw(), potts.graph().free().len());
+        let (mut remainder, mut masses_agree) = (0.0, true);
+        for (x, spins) in potts.states()?.enumerate() {
+            let ln_mass = tilted.ln_mass_after_sw(*d, &spins[..n]);
+            masses_agree &= close(ln_mass.exp(), law[x] * moved[x]);
+            remainder += ln_mass.exp() * (ln_mass - projected.ln_mass(*d, &spins[..n]));
+        }
+        for (spins, chance) in outcomes::<f64, _>(|source| tilted.sample(*d, source))? {
+            let x = spins.iter().fold(0, |x, spin| x * q + spin);
+            masses_agree &= close(chance, law[x] * f[x]);
+        }
+        Ok(masses_agree && close(projected.entropy(&gibbs) + remainder, entropy(&law, &moved)))
+    };
     assert_eq!(search((shapes, 0.0..4.0, boundaries, tilts()), 100, 0, agree), Ok(None));
 }
 

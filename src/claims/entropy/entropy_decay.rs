@@ -8,7 +8,7 @@ use super::tilts;
 use crate::claims::foundations::edwards_sokal::joint;
 use crate::claims::prelude::*;
 use crate::exact::mixing_time_of;
-use crate::numeric::{Contraction, entropy, entropy_noise};
+use crate::numeric::{Contraction, entropy, entropy_noise, smaller};
 use crate::recursion::{Classes, Markov};
 use crate::sampler::Sampler;
 
@@ -126,7 +126,7 @@ fn on_all_functions(model: &Model, factor: f64) -> Result<Outcome> {
         kernel.pairs().map(|(x, y)| law[x] * kernel.entry(x, y) * (f[x] - f[y]) * (f[x] / f[y]).ln() / 2.0);
     // Rounding is counted against the witness, so that a constant f refutes nothing.
     let spread = largest([entropy(&law, &f).sqrt() - entropy_noise(&law, &f)]).powi(2);
-    let least = law.iter().copied().fold(1.0, f64::min);
+    let least = law.iter().copied().fold(1.0, smaller);
     let time = Interval::from(&mixing_time_of(model, &Chain::Sw)?.lower).upper().to_f64();
     Ok(found_at_most(contraction * factor, 1.0 - inverse_c, "a step keeps at most 1 − 1/C of the entropy")
         .and(found_at_most(

@@ -2,7 +2,7 @@
 
 use super::search::{along_slowest_mode, doubles, fits_doubles};
 use crate::claims::prelude::*;
-use crate::numeric::{entropy, entropy_noise};
+use crate::numeric::{entropy, entropy_noise, smaller};
 
 pub(super) static CLAIM: Claim = Claim {
     id: "log-sobolev",
@@ -60,7 +60,7 @@ fn check(model: &Model, chain: &Chain, factor: f64) -> Result<Outcome> {
     let (exact, gap) = (law_of::<Rational>(model, &Chain::Sw)?, gap_of(model, &Chain::Sw)?.lower().to_f64());
     let (law, kernel) =
         (doubles(&exact), Kernel::<Wide>::of_chain(model, chain)?.map(|entry| entry.to_f64()));
-    let least = law.iter().copied().fold(1.0, f64::min);
+    let least = law.iter().copied().fold(1.0, smaller);
     assume!(!model.edges().is_zero() && fits_doubles(model)?);
     let bias = 1.0 - 2.0 * least;
     let lower = gap * if bias < 1e-9 { 0.5 } else { bias / (bias / least).ln_1p() };
