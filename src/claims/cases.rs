@@ -3,11 +3,11 @@
 use proptest::prelude::*;
 
 use super::ladder::LADDER;
-use super::outcome::largest_enclosed;
+use super::outcome::{Outcome, largest_enclosed};
 use crate::analysis::Thresholds;
 use crate::chain::Chain;
 use crate::error::ensure;
-use crate::exact::Conditioned;
+use crate::exact::{Conditioned, Joint};
 use crate::model::{Blocks, Boundary, Case, CompleteTree, Coupling, Model, Models};
 use crate::numeric::{Interval, Rational, ratio};
 use crate::{Error, Result, limits};
@@ -113,6 +113,11 @@ pub(super) fn nudged(model: &Model, parts: u64) -> Result<Model> {
 /// PVM, from the joint laws of the levels.
 pub(super) fn pvm(levels: &[Conditioned]) -> Interval {
     largest_enclosed(levels.iter().map(|level| level.joint.transposed().gvm()))
+}
+
+/// A level with far spins under one vertex only is that vertex by definition, and tests nothing.
+pub(super) fn aside_unless_product(outcome: Outcome, factors: &[Joint]) -> Outcome {
+    if factors.iter().filter(|law| law.mass()[0].len() > 1).count() > 1 { outcome } else { outcome.aside() }
 }
 
 /// The model's complete tree, which a claim about growth with height needs.

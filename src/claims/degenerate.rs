@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use rayon::prelude::*;
 
 use super::outcome::Outcome;
-use super::{Effort, Verdict};
+use super::{Claim, Effort, Verdict};
 use crate::model::{Boundary, Case, Coupling, Graph, Model, search};
 use crate::{Error, Result};
 
@@ -12,19 +12,20 @@ fn graph(q: usize, beta: f64, n: usize, edges: &[[usize; 2]], pins: &[(usize, us
     Model::new(q, Coupling::from_beta(beta)?, Graph::new(n, edges.to_vec(), pins)?)
 }
 
-/// What each claim that is expected to hold gets wrong on `model`.
+/// What a claim that is true gets wrong on `model`, if anything.
+fn fault(claim: &Claim, model: &Model) -> Option<String> {
+    let cause = match claim.try_case(&Case::from(model.clone()), &Effort::default()) {
+        Ok(Outcome::Refuted { reason, .. } | Outcome::Undefined(reason)) => reason,
+        Ok(Outcome::Holds { margin, .. }) if margin.is_nan() => "the margin is NaN".into(),
+        Ok(_) | Err(Error::TooLarge(_)) => return None,
+        Err(error) => error.to_string(),
+    };
+    Some(format!("{} on {model}: {cause}", claim.id))
+}
+
 fn faults(model: &Model) -> Vec<String> {
     let claims: Vec<_> = super::all().filter(|claim| claim.expected == Verdict::Holds).collect();
-    let fault = |claim: &&super::Claim| match claim.try_case(&Case::from(model.clone()), &Effort::default()) {
-        Ok(Outcome::Refuted { reason, .. } | Outcome::Undefined(reason)) => Some(reason),
-        Ok(Outcome::Holds { margin, .. }) if margin.is_nan() => Some("the margin is NaN".into()),
-        Ok(_) | Err(Error::TooLarge(_)) => None,
-        Err(error) => Some(error.to_string()),
-    };
-    claims
-        .par_iter()
-        .filter_map(|claim| Some(format!("{} on {model}: {}", claim.id, fault(claim)?)))
-        .collect()
+    claims.par_iter().filter_map(|claim| fault(claim, model)).collect()
 }
 
 #[test]
@@ -69,6 +70,21 @@ fn no_claim_is_refuted_on_each_kind_of_degenerate_model() {
         }
     }
     assert!(found.is_empty(), "{}", found.join("\n"));
+}
+
+/// A short ladder may catch a quantity on its way up. That must leave a true claim undecided, not refuted.
+#[test]
+fn no_ladder_is_refuted_inside_its_hypothesis() {
+    let patterns = prop::collection::vec(0..2usize, 1..5).prop_map(Boundary::Repeat);
+    let boundaries = prop_oneof![Just(Boundary::Mono), Just(Boundary::Free), patterns];
+    let trees = (2..4usize, 24..33usize, 2..4usize, prop_oneof![0.0..1.4, 1.0..9.0], boundaries);
+    let Effort { cases, seed, .. } = Effort::from_env().unwrap();
+    let is_sound = |(d, height, q, beta, boundary): &(usize, usize, usize, f64, Boundary)| {
+        let model = Model::tree(*d, *height, *q, *beta, boundary.clone())?;
+        let ids = ["tiled-gap", "subtree-gap", "even-odd-entropy", "entropy-decay", "spatial-mixing"];
+        Ok(ids.iter().all(|id| fault(super::find(id).unwrap(), &model).is_none()))
+    };
+    assert_eq!(search(trees, cases.div_ceil(10), seed, is_sound), Ok(None));
 }
 
 #[test]

@@ -182,13 +182,13 @@ fn text(entries: &[Entry], findings: &[Finding], effort: &Effort) -> String {
     text.extend(entries.iter().map(|entry| lines(entry) + "\n"));
     let total = |count: fn(&Report) -> usize| entries.iter().map(|entry| count(&entry.report)).sum::<usize>();
     text + &format!(
-        "\n{} of {} claims as expected, {} cases undecided, {} of {} controls caught, seed {}.\n\
+        "\n{} of {} claims as expected, {} of {} controls caught, undecided cases: {}, seed {}.\n\
          Finite cases prove no theorem about all trees.",
         total(|report| report.is_as_expected().into()),
         entries.len(),
-        total(|report| report.undecided),
         total(Report::controls_caught),
         total(|report| report.claim.controls().count()),
+        total(|report| report.undecided),
         effort.seed
     )
 }

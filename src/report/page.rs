@@ -114,7 +114,7 @@ pub(crate) fn page(entries: &[Entry], effort: &Effort) -> Result<String> {
                 h2 { "Verdicts" }
                 p.lead {
                     strong { (as_expected) " of " (entries.len()) " claims came out as expected" }
-                    ", with " (undecided) " cases undecided, at seed " (effort.seed) @if effort.deep { " in a deep run" }
+                    " (undecided cases: " (undecided) "), at seed " (effort.seed) @if effort.deep { " in a deep run" }
                     ", with swtree " (env!("CARGO_PKG_VERSION")) "."
                 }
                 p {

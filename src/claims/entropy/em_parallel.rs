@@ -2,7 +2,7 @@
 
 use super::search::{FROM_BELOW, fits_doubles, found_at_most, is_negligible, unless_lopsided};
 use crate::claims::prelude::*;
-use crate::exact::{Joint, level_joints};
+use crate::exact::level_joints;
 
 pub(super) static CLAIM: Claim = Claim {
     id: "em-parallel",
@@ -28,21 +28,17 @@ fn check(for_vertices: &Model, for_levels: &Model, ell: usize) -> Result<Outcome
         // Each vertex's best function, as a function of the whole level's far spins.
         let (values, mut stride, mut single, mut hints) =
             (level.joint.mass()[0].len(), 1, 0.0f64, Vec::new());
-        for (found, g) in level
-            .by_vertex(&for_vertices.potts()?)?
-            .iter()
-            .rev()
-            .map(|law: &Joint| law.entropy_kept(Vec::new()))
-        {
+        let factors = level.by_vertex(&for_vertices.potts()?)?;
+        for (found, g) in factors.iter().rev().map(|law| law.entropy_kept(Vec::new())) {
             hints.push((0..values).map(|y| g[y / stride % g.len()]).collect());
             (stride, single) = (stride * g.len(), largest([single, found]));
         }
         assume!(!is_negligible(single));
         let parallel = level.joint.entropy_kept(hints).0;
-        Ok(found_at_most(single, parallel, "EM ≤ parallel EM").and(found_at_most(
-            parallel,
-            1.001 * single,
-            "parallel EM ≤ EM",
-        )))
+        let outcome = found_at_most(single, parallel, "EM ≤ parallel EM");
+        Ok(aside_unless_product(
+            outcome.and(found_at_most(parallel, 1.001 * single, "parallel EM ≤ EM")),
+            &factors,
+        ))
     })
 }

@@ -18,22 +18,22 @@ pub(super) static CLAIM: Claim = Claim {
     statement: "Where EM holds, an SW step loses a share of the relative entropy that does not fall with the height. In \
                 the regimes of Theorem 4, the inverse of the least share found among exponential tilts of the per-level \
                 counts levels off. That counts the entropy kept in the pairs along edges, by recursion; samples of the step \
-                on about 10⁵ vertices must show that at least half of that loss is real. On tiny trees, with C the best \
+                on up to 2¹⁶ leaves must show that at least half of that loss is real. On tiny trees, with C the best \
                 constant in Ent F ≤ C·(E Ent(F | spins) + E Ent(F | edges)), a step keeps at most 1 − 1/C, the modified \
                 log-Sobolev constant is at least 1/C, and the mixing time is at most ⌈C·ln(8·ln(1/μ_min))⌉.",
     rests_on: &["edwards-sokal", "even-odd-entropy"],
-    shows: "The share of entropy that one SW step loses stays away from 0, on those tilts; the whole of it is sampled \
-            at about 10⁵ vertices, and on taller trees bounded from above",
+    shows: "On tilts of the per-level counts, an upper bound on the share of entropy that one SW step loses stays away from 0, and \
+            sampled steps on up to 2¹⁶ leaves lose at least half of it",
     not_shown: FROM_BELOW,
     listed: tilts::listed,
     deep: || {
-        let own = trees(&[(2, 80, 2, 1.1, "mono"), (2, 80, 2, 6.0, "mono"), (2, 80, 3, 4.0, "mono")])?;
+        let own = trees(&[(2, 80, 2, 1.1, "mono"), (2, 80, 2, 6.0, "mono")])?;
         Ok([tilts::deep()?, own].concat())
     },
     drawn: Some(|| plain(Models::trees().max_states(16).max_edges(5))),
     check: |case, chance| match ladder_height(&case.model, 1) {
         Some(_) if is_in_regime(&case.model)? => {
-            Ok(on_tilts(&case.model)?.and(sampled(&case.model, chance)?))
+            Ok(on_tilts(&case.model)?.and(sampled(&case.model, 1, chance)?.unless_loose()))
         }
         Some(_) => Ok(Outcome::Vacuous),
         None => Ok(unless_lopsided(&case.model, on_all_functions(&case.model, 1.0)?)?.aside()),
@@ -45,6 +45,9 @@ pub(super) static CLAIM: Claim = Claim {
         ("that boundary at q = 3 and β = 2, below Kesten-Stigum", |_| {
             on_tilts(&Model::tree(2, 56, 3, 2.0, Boundary::Repeat(vec![0, 1]))?)
         }),
+        ("a sampler that stands still", |chance| {
+            sampled(&Model::tree(2, 16, 2, 1.0, Boundary::Repeat(vec![0, 1]))?, 0, chance)
+        }),
         ("the bounds, tightened just past the tree of height 1", |_| {
             just_past(|factor| on_all_functions(&ising(1)?, factor))
         }),
@@ -54,42 +57,39 @@ pub(super) static CLAIM: Claim = Claim {
 
 /// The most leaves of a sampled tree.
 const SAMPLED_LEAVES: usize = 1 << 16;
-/// The least entropy of a sampled tilt, and the least that it must seem to lose. A sample's deviation is about the
-/// root of twice the remainder, so the mean of four tells half of that loss from all of it by 7 deviations.
-const SAMPLED_ENTROPY: f64 = 2000.0;
-const SAMPLED_LOSS: f64 = 100.0;
-const SAMPLES: usize = 4;
+/// The least entropy of a sampled tilt. The more there is, the less the noise matters.
+const SAMPLED_ENTROPY: f64 = 1e4;
+const SAMPLES: usize = 8;
 
 fn on_tilts(model: &Model) -> Result<Outcome> {
     let what = "Ent f over the entropy that a step loses";
     tilts::stays_bounded(model, what, |law, entropy, gibbs| entropy - law.after_sw().entropy(gibbs))
 }
 
-/// The recursion sees only what a step keeps in the pairs along edges. Steps of the sampler from the worst tilt
-/// measure the remainder. Were it nearly all of the seeming loss, the ladder would say nothing.
-fn sampled(model: &Model, chance: Chance) -> Result<Outcome> {
+/// The recursion sees only what a step keeps in the pairs along edges, so its loss may be too large. Runs of the
+/// sampler from the worst tilt measure the true one, as the mean of ln(νP/μ) at their ends.
+fn sampled(model: &Model, steps: u64, chance: Chance) -> Result<Outcome> {
     let d = branching(model)?.arity();
     let model = at_height(model, SAMPLED_LEAVES.ilog(d) as usize)?;
     let classes = Classes::new(&model)?;
     let gibbs = Markov::gibbs(&classes)?;
     let lost = |law: &Markov, entropy| entropy - law.after_sw().entropy(&gibbs);
     let law = tilts::steepest(&classes, &gibbs, SAMPLED_ENTROPY, lost).1;
-    let (nearest, mut source) = (law.after_sw(), chance.seed.named("starts").stream());
+    let entropy = law.entropy(&gibbs);
+    let seeming = lost(&law, entropy);
+    // A log-likelihood ratio's variance is about twice its mean.
+    let deviation = (2.0 * (entropy - seeming).abs() / SAMPLES as f64).sqrt();
+    if seeming / 2.0 < 7.0 * deviation {
+        return Ok(Outcome::Undecided("the loss is too small for the samples to measure".into()));
+    }
+    let mut source = chance.seed.named("starts").stream();
     let starts: Vec<_> = (0..SAMPLES).map(|_| law.sample(d, &mut source)).collect();
     let mut sampler = Sampler::from_states(&model, &Chain::Sw, &starts, chance.seed)?;
-    sampler.step();
-    let remainder = |spins: Vec<_>| law.ln_mass_after_sw(d, &spins) - nearest.ln_mass(d, &spins);
-    let total: f64 = (0..SAMPLES).map(|replica| sampler.spins(replica).map_or(f64::NAN, remainder)).sum();
-    let (seeming, remainder) = (lost(&law, law.entropy(&gibbs)), largest([total / SAMPLES as f64]));
-    let small = Outcome::measured(
-        Evidence::Statistical,
-        remainder,
-        seeming / 2.0,
-        "the remainder is under half the loss",
-    );
-    let is_told =
-        Outcome::measured(Evidence::Numerical, SAMPLED_LOSS, seeming, "the loss stands out of the noise");
-    Ok(small.and(is_told.aside()).unless_loose())
+    sampler.advance(steps);
+    let ln_ratio = |spins: Vec<_>| law.ln_mass_after_sw(d, &spins) - gibbs.ln_mass(d, &spins);
+    let total: f64 = (0..SAMPLES).map(|replica| sampler.spins(replica).map_or(f64::NAN, ln_ratio)).sum();
+    let what = "the sampled loss of entropy is at least half of the recursion's";
+    Ok(Outcome::measured(Evidence::Statistical, seeming / 2.0, entropy - total / SAMPLES as f64, what))
 }
 
 fn on_all_functions(model: &Model, factor: f64) -> Result<Outcome> {

@@ -15,7 +15,8 @@ pub(super) static CLAIM: Claim = Claim {
                 off. On tiny trees, a search over all f finds at least 1/(2·gap(`even-odd`)).",
     rests_on: &["em-parallel", "entropy-mixing"],
     shows: "The constant of the even-odd factorisation levels off with height, on tilts of the per-level counts",
-    not_shown: "The even-odd constant at β_u, and under `mono` from β = 4 up: at height 80 it has not settled.",
+    not_shown: "The even-odd constant for d = q = 2 under `mono` at β_u and at β = 6, where the value found is \
+                still rising at height 80.",
     listed: tilts::listed,
     deep: tilts::deep,
     drawn: Some(|| plain(Models::trees().min_height(1).max_states(32))),

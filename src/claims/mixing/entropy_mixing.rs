@@ -10,7 +10,7 @@ pub(super) static CLAIM: Claim = Claim {
     statement: "In the regimes of `spatial-mixing`, some ℓ has 2(ℓ+1)·EM(ℓ) < 1 for the largest EM that a search finds, \
                 and on tall trees that EM(ℓ) levels off.",
     rests_on: &["spatial-mixing", "em-vs-vm"],
-    shows: "The entropy mixing found is as small",
+    shows: "In its regimes some ℓ has 2(ℓ+1)·EM(ℓ) < 1, for the EM that a search finds",
     not_shown: "EM from above: a search bounds it from below only. EM under a cold `mono` at q = 3 and d ≤ 3, where the ℓ needed is \
                 out of reach.",
     listed: || {

@@ -13,7 +13,7 @@ pub(super) static CLAIM: Claim = Claim {
                 β < max(β_u, ½·ln((√d + 1)/(√d − 1))), and (ii) for `mono` at any β. The listed cases reach past β_u at \
                 d = 4, 6 and 9, and include the repeating patterns with the largest VM that a search finds.",
     rests_on: &["thresholds"],
-    shows: "Variance mixing holds in both regimes, past β_u and under the worst patterns found too",
+    shows: "In its regimes some ℓ has 2(ℓ+1)·VM(ℓ) < 1, and that VM levels off with height",
     not_shown: "Spatial mixing where the ℓ needed is out of reach, as in part (i) from β = 1.8 at q = 10 \
                 and from 1.6 at q = 20; and boundaries that the search missed.",
     listed: || {
@@ -28,7 +28,7 @@ pub(super) static CLAIM: Claim = Claim {
         ])?;
         let worst = worst_of(
             &[((4, 32, 2, 0.54), 2), ((2, 32, 2, 1.08), 3), ((2, 32, 3, 1.3), 3), ((2, 32, 5, 1.2), 2)],
-            40,
+            100,
         )?;
         Ok([named, worst].concat())
     },

@@ -51,9 +51,7 @@ fn factorises(model: &Model, levels: &[Conditioned]) -> Result<Outcome> {
             level.joint.walk() == Kernel::in_parallel(factors.iter().map(Joint::walk)),
             format_args!("the walk of level {:?} factorises", level.top),
         );
-        // With far spins under one vertex only, the level's ε is that vertex's by definition.
-        let is_product = factors.iter().filter(|law| law.mass()[0].len() > 1).count() > 1;
-        Ok(if is_product { outcome } else { outcome.aside() })
+        Ok(aside_unless_product(outcome, &factors))
     })
 }
 
