@@ -8,7 +8,7 @@ use crate::analysis::Thresholds;
 use crate::chain::Chain;
 use crate::error::ensure;
 use crate::exact::{Conditioned, Joint};
-use crate::model::{Blocks, Boundary, Case, CompleteTree, Coupling, Model, Models};
+use crate::model::{Blocks, Boundary, Case, CompleteTree, Coupling, Graph, Model, Models};
 use crate::numeric::{Interval, Rational, ratio};
 use crate::{Error, Result, limits};
 
@@ -113,6 +113,12 @@ pub(super) fn nudged(model: &Model, parts: u64) -> Result<Model> {
 /// PVM, from the joint laws of the levels.
 pub(super) fn pvm(levels: &[Conditioned]) -> Interval {
     largest_enclosed(levels.iter().map(|level| level.joint.transposed().gvm()))
+}
+
+/// The smallest tree with a level that is a product, at q = 3: two legs of two vertices, which end at unequal pins.
+pub(super) fn two_legs() -> Result<Case> {
+    let graph = Graph::new(7, vec![[0, 1], [0, 2], [1, 3], [2, 4], [3, 5], [4, 6]], &[(5, 0), (6, 1)])?;
+    Ok(Case { ell: Some(1), ..Model::new(3, Coupling::from_p(ratio(2, 3))?, graph)?.into() })
 }
 
 /// A level with far spins under one vertex only is that vertex by definition, and tests nothing.

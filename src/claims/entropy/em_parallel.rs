@@ -10,6 +10,7 @@ pub(super) static CLAIM: Claim = Claim {
     statement: "Parallel EM(ℓ) = EM(ℓ): a search over functions of a whole level's far spins finds what the best \
                 single vertex gives, and no more than a thousandth above it.",
     not_shown: FROM_BELOW,
+    listed: || Ok(vec![two_legs()?, ising(2)?.into()]),
     drawn: Some(|| with_ell(Models::trees().min_height(2))),
     check: |case, _| {
         unless_lopsided(&case.model, every(ells(case), |ell| check(&case.model, &case.model, ell))?)

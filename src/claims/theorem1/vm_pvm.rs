@@ -2,7 +2,6 @@
 
 use crate::claims::prelude::*;
 use crate::exact::{Conditioned, Joint, level_joints};
-use crate::model::{Coupling, Graph};
 use crate::recursion::{Classes, variance_mixing};
 
 pub(super) static CLAIM: Claim = Claim {
@@ -14,10 +13,8 @@ pub(super) static CLAIM: Claim = Claim {
     rests_on: &["gvm-product"],
     listed: || {
         let trees = trees(&[(2, 2, 3, 0.9, "0,1,2,2,0,0,1,0"), (2, 2, 3, 1.5, "mono")])?;
-        let spider = Graph::new(7, vec![[0, 1], [0, 2], [1, 3], [2, 4], [3, 5], [4, 6]], &[(5, 0), (6, 1)])?;
-        let models = trees.into_iter().map(|case| case.model);
-        let spider = Model::new(3, Coupling::from_p(ratio(2, 3))?, spider)?;
-        Ok([spider].into_iter().chain(models).map(|model| Case { ell: Some(1), ..model.into() }).collect())
+        let trees = trees.into_iter().map(|case| Case { ell: Some(1), ..case });
+        Ok([two_legs()?].into_iter().chain(trees).collect())
     },
     drawn: Some(|| {
         let deep = plain(Models::trees().min_height(2).max_states(256))
