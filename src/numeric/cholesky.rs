@@ -16,7 +16,7 @@ pub(crate) fn roundings(count: usize) -> f64 {
 ///
 /// If the factorisation runs to its end, then A + E = LLᵀ with |E| ≤ γₙ₊₁·|L||Lᵀ| entry by entry, in
 /// whatever order the sums were taken (Demmel 1989). So no eigenvalue of A is below −‖E‖.
-pub(super) struct Cholesky(DMatrix<f64>);
+pub(crate) struct Cholesky(DMatrix<f64>);
 
 impl Cholesky {
     /// Factors the lower triangle of `a`, unless a pivot fails to be positive.
@@ -52,6 +52,13 @@ impl Cholesky {
             row_sums.axpy(column.sum(), &column, 1.0);
         }
         roundings(n + 1) * smaller(row_sums.iter().copied().fold(0.0, larger), self.0.norm_squared()) + 1e-200
+    }
+
+    /// A⁻¹X, with no bound on its error.
+    pub fn solve(&self, mut x: DMatrix<f64>) -> DMatrix<f64> {
+        self.0.solve_lower_triangular_unchecked_mut(&mut x);
+        self.0.tr_solve_lower_triangular_unchecked_mut(&mut x);
+        x
     }
 
     /// Replaces `x` by the unit vector along A⁻¹x.
