@@ -35,6 +35,7 @@ pub mod claims;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+mod compressed;
 mod destination;
 mod error;
 mod evidence;
@@ -52,8 +53,8 @@ mod stats;
 
 pub use analysis::{
     Crossings, Embedding, Family, Gap, Method, Proof, Ranking, Route, SlowBoundary, SlowestBoundary,
-    Solution, SpatialMixing, Statistics, Thresholds, UniformGap, covariance, estimate_gap, gap, mean,
-    mixing_time, slowest_boundary, solve, spatial_mixing, uniform_gap,
+    Solution, SpatialMixing, Statistics, Thresholds, UniformGap, bracket_gap, covariance, estimate_gap, gap,
+    mean, mixing_time, slowest_boundary, solve, spatial_mixing, uniform_gap,
 };
 pub use chain::{BlockDynamics, Chain, ClusterSw, EdgeRule, RestrictedSw, SingleEdge, Step, SwendsenWang};
 pub use error::{Error, Result};

@@ -10,7 +10,7 @@ mod worst;
 
 pub use embedding::{Crossings, Embedding, SlowBoundary};
 pub use gap::{
-    Family, Gap, Method, Proof, Ranking, Route, SlowestBoundary, UniformGap, estimate_gap, gap,
+    Family, Gap, Method, Proof, Ranking, Route, SlowestBoundary, UniformGap, bracket_gap, estimate_gap, gap,
     slowest_boundary, uniform_gap,
 };
 pub(crate) use gap::{delta, sw_from_below};

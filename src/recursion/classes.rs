@@ -314,6 +314,23 @@ impl Classes {
         }
         message(self.class(0, 0), &below)
     }
+
+    /// The same pass for messages that are costly and may fail. It asks `go_on` before each depth, and always
+    /// finishes a depth, so that the work done does not depend on the threads.
+    pub fn try_fold<M: Send + Sync>(
+        &self,
+        go_on: impl Fn(usize) -> bool,
+        message: impl Fn(Class, &[M]) -> Option<M> + Sync,
+    ) -> Option<M> {
+        let mut below = Vec::new();
+        for depth in (0..=self.height()).rev() {
+            go_on(depth).then_some(())?;
+            let of = |index| message(self.class(depth, index), &below);
+            let found: Vec<_> = (0..self.width(depth)).into_par_iter().map(of).collect();
+            below = found.into_iter().collect::<Option<_>>()?;
+        }
+        below.pop()
+    }
 }
 
 #[cfg(test)]

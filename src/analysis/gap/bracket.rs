@@ -1,8 +1,10 @@
 //! Gaps at any height: from below by running the paper's proof with numbers, from above by test functions.
+//! SW has closer routes too, in `sw`.
 
 use super::tiles::{least_tile_gap, tile_floor};
-use super::{Gap, Method, as_spin_tree};
+use super::{Gap, Method, as_spin_tree, sw};
 use crate::chain::Chain;
+use crate::compressed::Effort;
 use crate::error::{ensure, within_reach};
 use crate::model::{Blocks, Boundary, CompleteTree, Model};
 use crate::numeric::{Figure, Interval, Weight, Wide};
@@ -66,28 +68,11 @@ pub(crate) fn sw_from_below(classes: &Classes) -> Result<Result<Proof, String>> 
 
 /// A bracket, and a note for each side that says nothing.
 #[derive(Default)]
-struct Sides {
-    lower: Wide,
-    upper: Wide,
-    proof: Option<Proof>,
-    notes: Vec<String>,
-}
-
-fn sw(classes: &Classes) -> Result<Sides> {
-    let (below, above) = rayon::join(|| sw_from_below(classes), || gap_from_above(classes));
-    let mut sides = Sides { upper: Wide::ONE, ..Sides::default() };
-    match below? {
-        Ok(proof) => (sides.lower, sides.proof) = (proof.bound(), Some(proof)),
-        Err(why) => sides.notes.push(format!("the lower bound is 0 because {why}")),
-    }
-    match above {
-        Err(Error::TooLarge(why)) => sides.notes.push(format!("the upper bound is 1 because {why}")),
-        Ok(Wide::ONE) if !classes.coupling().is_zero() => {
-            sides.notes.push("the upper bound is 1 because no count gave less".into())
-        }
-        upper => sides.upper = upper?,
-    }
-    Ok(sides)
+pub(super) struct Sides {
+    pub lower: Wide,
+    pub upper: Wide,
+    pub proof: Option<Proof>,
+    pub notes: Vec<String>,
 }
 
 /// ℓ, the number of blocks, and how many of them hold the root.
@@ -117,7 +102,7 @@ fn single_edge_from_above(model: &Model) -> Wide {
     (Interval::one() / Interval::from(&model.edges())).upper().min(Wide::ONE)
 }
 
-/// The upper end of the bracket, if it takes well under a second.
+/// An upper bound by test functions, if it takes well under a second.
 pub(super) fn quickly_from_above(model: &Model, chain: &Chain) -> Option<Wide> {
     let tree = as_spin_tree(model).filter(|tree| tree.height() <= Some(64))?;
     let is_even = tree.complete_tree().is_some_and(|tree| tree.is_even());
@@ -152,18 +137,16 @@ fn blocks(model: &Model, classes: &Classes, blocks: &Blocks, restricted: bool) -
 }
 
 /// Ullrich's comparison from below, and from above a function of one edge.
-fn single_edge(model: &Model, classes: &Classes) -> Result<Sides> {
+fn single_edge(model: &Model) -> Result<Sides> {
     let m = Interval::from(&model.edges());
     let mut sides = Sides { upper: single_edge_from_above(model), ..Sides::default() };
-    match sw_from_below(classes)? {
-        Ok(_) if m.upper() < Wide::from(3.0) => {
-            sides.notes.push("the lower bound is 0 because it needs 3 edges".into())
-        }
-        Ok(proof) => {
-            sides.lower = (Interval::from(proof.bound()) / (Interval::whole(8) * m * m.ln())).lower()
-        }
-        Err(why) => sides.notes.push(format!("the lower bound is 0 because {why}")),
+    if m.upper() < Wide::from(3.0) {
+        sides.notes.push("the lower bound is 0 because it needs 3 edges".into());
+        return Ok(sides);
     }
+    let sw = sw::bracket(model, Effort { refining: 0.0, ..sw::USUAL })?;
+    sides.lower = (Interval::from(sw.lower) / (Interval::whole(8) * m * m.ln())).lower();
+    sides.notes.extend(sw.notes.into_iter().filter(|_| sw.lower.is_zero()));
     Ok(sides)
 }
 
@@ -185,12 +168,17 @@ pub(super) fn reaches(model: &Model, chain: &Chain) -> bool {
 }
 
 pub(super) fn bracket(model: &Model, chain: &Chain) -> Result<Gap> {
+    bracket_with(model, chain, sw::USUAL)
+}
+
+/// The bracket, with `effort` spent on it if the chain is SW.
+pub(super) fn bracket_with(model: &Model, chain: &Chain, effort: Effort) -> Result<Gap> {
     let refusal =
         || Error::Unsupported("bounds need a whole q and a tree that is pinned, free or wholly wired".into());
     let tree = as_spin_tree(model).ok_or_else(refusal)?;
     let sides = match chain {
-        Chain::Sw | Chain::ClusterSw => sw(&Classes::new(&tree)?)?,
-        Chain::SingleEdge(_) => single_edge(&tree, &Classes::new(&tree)?)?,
+        Chain::Sw | Chain::ClusterSw => sw::bracket(&tree, effort)?,
+        Chain::SingleEdge(_) => single_edge(&tree)?,
         Chain::Blocks(family) => blocks(model, &Classes::new(model)?, family, false)?,
         Chain::RestrictedSw(family) => blocks(model, &Classes::new(model)?, family, true)?,
     };

@@ -4,6 +4,7 @@ mod advice;
 mod bracket;
 mod estimate;
 mod slowest;
+mod sw;
 mod tiles;
 mod uniform;
 
@@ -121,12 +122,13 @@ impl Gap {
         }
     }
 
-    /// The value, to at most `digits` significant digits and no more than its accuracy supports.
+    /// The value, to at most `digits` significant digits and no more than its accuracy supports. For a bracket
+    /// those are the digits that its ends share.
     #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub(crate) fn shown(&self, digits: usize) -> Option<String> {
         // What rounding adds to the residual of Lanczos.
         const ROUNDING: f64 = 1e-8 * limits::LANCZOS_GAP;
-        let value = self.value?;
+        let Some(value) = self.value else { return self.bounds?.shared_digits(digits) };
         let figure = match (self.confidence_interval(), self.bounds) {
             (Some(interval), _) => return Some(format!("{value:.*}", interval.telling_digits().min(digits))),
             (None, Some(bounds)) => Figure::Within(bounds),
@@ -216,7 +218,7 @@ fn auto(model: &Model, chain: &Chain, seed: u64) -> Result<Gap> {
 ///
 /// let tall = Model::tree(2, 20, 2, 1.2, Boundary::Mono)?;
 /// let bounds = gap(&tall, &Chain::Sw, Method::Auto, 0)?.bounds.unwrap();
-/// assert!(bounds.lower().to_f64() > 0.009 && bounds.upper().to_f64() < 0.3886);
+/// assert!(bounds.lower().to_f64() > 0.3875 && bounds.upper().to_f64() < 0.3880);
 /// # Ok::<(), swtree::Error>(())
 /// ```
 pub fn gap(model: &Model, chain: &Chain, method: Method, seed: u64) -> Result<Gap> {
@@ -230,6 +232,24 @@ pub fn gap(model: &Model, chain: &Chain, method: Method, seed: u64) -> Result<Ga
         Method::Estimate => estimate::estimate(model, chain, None, seed),
     };
     found.map_err(|refusal| advice::advised(refusal, model, chain, method))
+}
+
+/// Brackets the gap of SW on a tree, and spends up to some minutes to bring the upper bound within `width` times
+/// the lower. Where that is out of reach, [`Gap::note`] says why.
+///
+/// ```
+/// use swtree::{Boundary, Chain, Model, bracket_gap};
+///
+/// let tall = Model::tree(2, 30, 2, 1.2, Boundary::Repeat(vec![0, 1]))?;
+/// let bounds = bracket_gap(&tall, &Chain::Sw, 1.001)?.bounds.unwrap();
+/// assert_eq!(format!("{:.3}", bounds.lower()), "0.120");
+/// # Ok::<(), swtree::Error>(())
+/// ```
+pub fn bracket_gap(model: &Model, chain: &Chain, width: f64) -> Result<Gap> {
+    chain.check(model)?;
+    ensure!(is_sw(chain), Unsupported, "a width can be asked of the bracket of sw and rc-sw, not of {chain}");
+    bracket::bracket_with(model, chain, sw::asked(width)?)
+        .map_err(|refusal| advice::advised(refusal, model, chain, Method::Bounds))
 }
 
 /// Estimates the gap of `chain` from above, from about `samples` stationary steps in all; by default as
