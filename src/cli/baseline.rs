@@ -7,15 +7,13 @@ use serde_json::{Value, json};
 
 use super::gap::Question;
 use super::model::Subject;
-use super::output::{BAD, Context};
+use super::output::{BAD, Context, GOOD};
 use super::uniform::saved_family;
 use crate::error::ensure;
 use crate::model::read_text;
 use crate::numeric::parse_rational;
 use crate::{Error, Method, Model, Result, Weight, Wide, limits, progress};
 
-/// Rises with each release whose methods give narrower brackets. Rows saved without one are of revision 1.
-pub(super) const REVISION: u64 = 2;
 /// Rounding that differs between machines stays far below this share of a value.
 const ROUNDING: f64 = 1e-9;
 /// A bracket is a bound found by search, and only so many of its digits repeat.
@@ -35,7 +33,7 @@ struct Row {
     upper: Option<Value>,
     residual: Option<f64>,
     interval: Option<[f64; 2]>,
-    revision: Option<u64>,
+    width: Option<f64>,
 }
 
 /// What a row says of the gap.
@@ -86,7 +84,7 @@ impl Row {
         };
         let seed = seed.ok_or_else(|| Error::Invalid("the seed is not a whole number".into()))?;
         let (chain, method) = (self.chain.parse()?, self.method.parse()?);
-        Ok(Question { subject, chain, method, samples: self.samples, tries: None, seed })
+        Ok(Question { subject, chain, method, samples: self.samples, width: self.width, tries: None, seed })
     }
 
     fn numbers(&self) -> Result<Numbers> {
@@ -105,11 +103,28 @@ impl Row {
     }
 }
 
+/// How a rerun compares with its saved row.
+#[derive(Clone, Copy, PartialEq)]
+enum Change {
+    None,
+    /// Its bounds lie inside the saved ones.
+    Tighter,
+    Differs,
+}
+
+fn change(old: Numbers, new: Numbers, method: Method) -> Change {
+    match [false, true].map(|may_narrow| agree(old, new, method, may_narrow)) {
+        [true, _] => Change::None,
+        [_, true] => Change::Tighter,
+        _ => Change::Differs,
+    }
+}
+
 /// Whether a saved row says what its rerun by `method` does.
 ///
 /// Every allowance comes from the rerun. One taken from the saved row would grow with the edit that it
-/// should notice. A row of an earlier revision may know less than the rerun, but not otherwise.
-fn agree(old: Numbers, new: Numbers, method: Method, is_earlier: bool) -> bool {
+/// should notice. With `may_narrow` a saved bracket may know less than the rerun, but not otherwise.
+fn agree(old: Numbers, new: Numbers, method: Method, may_narrow: bool) -> bool {
     let is_enclosure = matches!(method, Method::Certified | Method::Formula);
     let width = new.upper.zip(new.lower).map_or(Wide::ZERO, |(upper, lower)| upper - lower);
     // Both runs' accuracies together, as the two are alike.
@@ -129,9 +144,9 @@ fn agree(old: Numbers, new: Numbers, method: Method, is_earlier: bool) -> bool {
     };
     let in_order =
         |low: Option<Wide>, high: Option<Wide>| low.zip(high).is_none_or(|(low, high)| low <= high);
-    let may_narrow = is_earlier && !is_enclosure;
+    let may_narrow = may_narrow && !is_enclosure;
     let sampled = |numbers: Numbers, end: usize| numbers.interval.map(|ends| Wide::from(ends[end]));
-    (same_value(old.gap, new.gap) || (may_narrow && method == Method::Bounds && old.gap.is_none()))
+    same_value(old.gap, new.gap)
         && (0..2).all(|end| same_value(sampled(old, end), sampled(new, end)))
         && (same_end(old.lower, new.lower) || (may_narrow && new.lower.is_some() && in_order(old.lower, new.lower)))
         && (same_end(old.upper, new.upper) || (may_narrow && new.upper.is_some() && in_order(new.upper, old.upper)))
@@ -179,22 +194,29 @@ pub(super) fn run(path: &Path, subjects: &[Subject], context: &Context) -> Resul
         );
     }
     saved.retain(|row| subjects.is_empty() || subjects.contains(&row.0.subject));
-    let (mut rows, mut differences) = (Vec::new(), Vec::new());
+    let (mut rows, mut differences, mut tighter) = (Vec::new(), Vec::new(), Vec::new());
     for ((question, old, old_json), number) in saved.iter().zip(1..) {
         progress::report(|| format!("row {number} of {}", saved.len()));
         let json = question.answer()?.json;
         let new = Row::new(&json)?;
-        let is_earlier = old.revision.unwrap_or(1) < REVISION;
-        if !agree(old.numbers()?, new.numbers()?, question.method, is_earlier) {
+        let change = change(old.numbers()?, new.numbers()?, question.method);
+        if change != Change::None {
+            let (label, listed) = match change {
+                Change::Tighter => (format!("{GOOD}tighter{GOOD:#}"), &mut tighter),
+                _ => (format!("{BAD}differs{BAD:#}"), &mut differences),
+            };
             let Question { subject, chain, method, .. } = question;
             let (old, new) = (old.describe(), new.describe());
-            context.say(&format!(
-                "{BAD}differs{BAD:#}  {subject}, {chain}, {method}\n  old  {old}\n  new  {new}"
-            ))?;
-            differences.push(json!({"row": number, "old": old_json, "new": json}));
+            context.say(&format!("{label}  {subject}, {chain}, {method}\n  old  {old}\n  new  {new}"))?;
+            listed.push(json!({"row": number, "old": old_json, "new": json}));
         }
         rows.push(json);
     }
-    let text = format!("{} of {} rows agree with the baseline.", rows.len() - differences.len(), rows.len());
-    context.print(&json!({"differences": differences, "rows": rows}), &text).map(|()| differences.is_empty())
+    let mut text =
+        format!("{} of {} rows agree with the baseline.", rows.len() - differences.len(), rows.len());
+    if !tighter.is_empty() {
+        text += &format!(" The bounds are now tighter in {} of them.", tighter.len());
+    }
+    let json = json!({"differences": differences, "tighter": tighter, "rows": rows});
+    context.print(&json, &text).map(|()| differences.is_empty())
 }

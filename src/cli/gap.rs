@@ -10,7 +10,7 @@ use super::table::Table;
 use super::{baseline, uniform, worst};
 use crate::error::ensure;
 use crate::numeric::Figure;
-use crate::{Chain, Gap, Method, Model, Proof, Result, estimate_gap, gap, progress};
+use crate::{Chain, Gap, Method, Model, Proof, Result, bracket_gap, estimate_gap, gap, progress};
 
 /// Find, bound or estimate the spectral gap of a chain
 ///
@@ -24,6 +24,7 @@ use crate::{Chain, Gap, Method, Model, Proof, Result, estimate_gap, gap, progres
 Examples:
   swtree gap -d 2 --height 2 -q 2 --beta 1.2 --chain sw
   swtree gap -d 2 --height 50 -q 2 --beta 0.1..3:0.1 --csv
+  swtree gap -d 2 --height 30 -q 3 --beta 1.2 --boundary repeat:0,1 --width 1.01
   swtree gap -d 2 --height all -q 3 --beta 1.2 --boundary any
   swtree gap -d 2 --height 3 -q 2 --beta 1.2 --boundary worst
   swtree gap -d 2 --height 4..8 -q 3 --beta 1 --method estimate --json > gaps.json
@@ -38,6 +39,9 @@ pub(super) struct Args {
     /// The steps, over all replicas, behind an estimate [default: a few seconds' worth]
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
     samples: Option<u64>,
+    /// Bracket SW's gap, and spend up to some minutes for an upper bound within R times the lower, as in 1.001
+    #[arg(long, value_name = "R", allow_hyphen_values = true, conflicts_with_all = ["baseline", "samples"])]
+    width: Option<f64>,
     /// The most boundaries that --boundary worst tries [default: under a minute's worth]
     #[arg(long, value_name = "N", allow_hyphen_values = true, conflicts_with = "baseline")]
     tries: Option<usize>,
@@ -58,6 +62,7 @@ pub(super) struct Question {
     pub chain: Chain,
     pub method: Method,
     pub samples: Option<u64>,
+    pub width: Option<f64>,
     pub tries: Option<usize>,
     pub seed: u64,
 }
@@ -81,6 +86,11 @@ impl Question {
             Subject::Family(family) => {
                 let is_bounds = matches!(self.method, Method::Auto | Method::Bounds);
                 ensure!(is_bounds, Unsupported, "all heights and any boundary take only --method bounds");
+                ensure!(
+                    self.width.is_none(),
+                    Unsupported,
+                    "all heights and any boundary have no upper bound, so no --width"
+                );
                 uniform::answer(family, &self.chain)
             }
         }
@@ -88,9 +98,10 @@ impl Question {
 
     /// The gap of one model. A person also gets the `lines` about that model.
     pub fn answer_for(&self, model: &Model, lines: &[(&str, String)]) -> Result<Answer> {
-        let gap = match self.method {
-            Method::Estimate => estimate_gap(model, &self.chain, self.samples, self.seed),
-            method => gap(model, &self.chain, method, self.seed),
+        let gap = match (self.method, self.width) {
+            (_, Some(width)) => bracket_gap(model, &self.chain, width),
+            (Method::Estimate, _) => estimate_gap(model, &self.chain, self.samples, self.seed),
+            (method, _) => gap(model, &self.chain, method, self.seed),
         }?;
         Ok(Answer {
             json: self.json(model, &gap),
@@ -120,8 +131,8 @@ impl Question {
             "chain": self.chain.to_string(),
             "seed": whole(&self.seed.into()),
             "samples": self.samples,
+            "width": self.width,
             "model": model.to_toml(),
-            "revision": baseline::REVISION,
         })
     }
 
@@ -167,12 +178,12 @@ impl Question {
 }
 
 pub(super) fn proof_json(proof: Proof) -> Value {
-    json!({"ell": proof.ell, "vm": at_most(proof.vm), "gamma": at_least(proof.gamma)})
+    json!({"ell": proof.ell, "vm": at_most(proof.vm), "gamma": at_least(proof.gamma), "lower": at_least(proof.bound())})
 }
 
 pub(super) fn proof_text(proof: Proof) -> String {
     let (vm, gamma) = (Figure::AtMost(proof.vm), Figure::AtLeast(proof.gamma));
-    format!("ℓ = {}, VM ≤ {vm:.4}, γ ≥ {gamma:.4}", proof.ell)
+    format!("ℓ = {}, VM ≤ {vm:.4}, γ ≥ {gamma:.4}, so gap ≥ {:.4}", proof.ell, Figure::AtLeast(proof.bound()))
 }
 
 fn value_label(method: Method) -> &'static str {
@@ -285,6 +296,11 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<bool> {
         Invalid,
         "--samples is for --method estimate"
     );
+    ensure!(
+        args.width.is_none() || matches!(args.method, Method::Auto | Method::Bounds),
+        Invalid,
+        "--width is for --method bounds"
+    );
     let subjects =
         if args.baseline.is_some() && !args.model.is_given() { Vec::new() } else { args.model.subjects()? };
     if let Some(path) = &args.baseline {
@@ -293,7 +309,15 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<bool> {
     let is_search = subjects.iter().all(|subject| matches!(subject, Subject::Worst(_)));
     ensure!(args.tries.is_none() || is_search, Invalid, "--tries is for --boundary worst");
     let (method, samples, tries, seed) = (args.method, args.samples, args.tries, context.seed);
-    let question = |subject| Question { subject, chain: args.chain.clone(), method, samples, tries, seed };
+    let question = |subject| Question {
+        subject,
+        chain: args.chain.clone(),
+        method,
+        samples,
+        width: args.width,
+        tries,
+        seed,
+    };
     match &subjects.into_iter().map(question).collect::<Vec<_>>()[..] {
         [question] if !args.csv => {
             let Answer { json, text, .. } = question.answer()?;

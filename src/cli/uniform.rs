@@ -15,7 +15,7 @@ pub(super) const ANY: &str = "any";
 
 pub(super) fn answer(family: &Family, chain: &Chain) -> Result<Answer> {
     let found = uniform_gap(family, chain)?;
-    let (coupling, proof) = (&family.coupling, found.route.and_then(|route| route.proof()));
+    let (coupling, proof) = (&family.coupling, found.proof);
     let route = found.route.map(|route| route.to_string());
     let json = json!({
         "gap": null,
@@ -33,7 +33,6 @@ pub(super) fn answer(family: &Family, chain: &Chain) -> Result<Answer> {
         "beta": coupling.beta(),
         "p": coupling.given_beta().is_none().then(|| coupling.p::<Rational>().to_string()),
         "chain": chain.to_string(),
-        "revision": super::baseline::REVISION,
     });
     let lower = format!("at least {:.7}", Figure::AtLeast(found.lower));
     let method = route.map_or("bounds".into(), |route| format!("bounds, by {route}"));

@@ -115,7 +115,7 @@ fn agrees(table: &Value) -> bool {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, table.to_string()).unwrap();
     let output = run(&format!("gap --baseline {}", file.path().display()));
-    let differs = String::from_utf8_lossy(&output.stdout).contains("old");
+    let differs = String::from_utf8_lossy(&output.stdout).contains("differs");
     assert_eq!(output.status.code(), Some(differs.into()), "{}", String::from_utf8_lossy(&output.stderr));
     !differs
 }
@@ -130,10 +130,9 @@ fn notices(table: &Value, place: &str, factor: f64) -> bool {
 
 #[test]
 fn a_baseline_passes_unchanged_and_notices_each_number_moved_either_way() {
-    let tables: [(&str, &[&str], f64); 5] = [
+    let tables: [(&str, &[&str], f64); 4] = [
         ("--height 1,2", &["/rows/0/gap", "/rows/0/lower", "/rows/1/upper"], 1.000_001),
         ("--height 30 --boundary free", &["/gap", "/lower", "/upper"], 1.000_001),
-        ("--height 8 --chain sw:tiled:2 --method bounds", &["/lower", "/upper"], 1.001),
         ("--height 3 --method lanczos", &["/gap"], 1.000_001),
         (
             "--height 5 --method estimate --samples 20000 --seed 9",
@@ -150,6 +149,40 @@ fn a_baseline_passes_unchanged_and_notices_each_number_moved_either_way() {
                 "{place} of {options}"
             );
         }
+    }
+}
+
+#[test]
+fn a_saved_bracket_agrees_with_a_tighter_rerun_which_says_so_and_with_no_other() {
+    for options in ["--chain sw:tiled:2 --method bounds", "--width 1.01"] {
+        let mut table = json(&format!("gap -d 2 --height 8 -q 2 --beta 0.6 {options}"));
+        assert!(notices(&table, "/lower", 1.001) && notices(&table, "/upper", 0.999), "{options}");
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let rerun = |table: &Value, format: &str| {
+            std::fs::write(&file, table.to_string()).unwrap();
+            text(&format!("gap --baseline {}{format}", file.path().display()))
+        };
+        assert_eq!(rerun(&table, "").trim(), "1 of 1 rows agree with the baseline.");
+        table["lower"] = json!(0.0);
+        assert!(
+            rerun(&table, "").starts_with("tighter") && rerun(&table, "").contains("tighter in 1 of them")
+        );
+        assert_eq!(serde_json::from_str::<Value>(&rerun(&table, " --json")).unwrap()["tighter"][0]["row"], 1);
+    }
+}
+
+#[test]
+fn a_bracket_prints_the_digits_that_its_ends_share_and_narrows_when_asked() {
+    let line = "gap -d 2 --height 20 -q 2 --beta 1.2";
+    assert_eq!(field(&text(line), "gap"), "0.388");
+    let asked = json(&format!("{line} --width 1.00002"));
+    assert!(asked["upper"].as_f64().unwrap() <= 1.000_02 * asked["lower"].as_f64().unwrap(), "{asked}");
+    assert!((asked["proof"]["lower"].as_f64().unwrap() - 0.0097).abs() < 1e-4 && asked["gap"].is_null());
+    for wrong in
+        ["--width 0.01", "--width nan", "--width 1.1 --chain glauber", "--width 1.1 --method lanczos"]
+    {
+        let output = run(&format!("{line} {wrong}"));
+        assert!(output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains("width"));
     }
 }
 

@@ -82,10 +82,11 @@ fn a_baseline_of_such_rows_reruns_and_notices_an_edit() {
     assert!(
         String::from_utf8(rerun(&rows, "-d 2 -q 2 --height all --p 3/5").stdout).unwrap().contains("1 of 1")
     );
-    for factor in [0.99, 1.01] {
+    // A lower bound that was saved lower is no difference: the rerun is tighter.
+    for (factor, status) in [(0.99, 0), (1.01, 1)] {
         let mut edited = rows[0].clone();
         edited["lower"] = json!(number(&edited["lower"]) * factor);
-        assert_eq!(rerun(&[edited], "").status.code(), Some(1));
+        assert_eq!(rerun(&[edited], "").status.code(), Some(status));
     }
 }
 

@@ -22,7 +22,8 @@ fn check(group: &str) {
         let output = json(command);
         for (field, expected) in row["expect"].as_object().unwrap() {
             let (found, allowed) = match field.as_str() {
-                "upper_near" => (&output["upper"], -1e-8..=1e-3),
+                // The compressed kernel does a little better than the per-level counts.
+                "upper_near" => (&output["upper"], -0.02..=1e-3),
                 "em" => (&output[field], -1e-4..=1e-4),
                 _ => (&output[field], -1e-8..=1e-8),
             };
@@ -54,6 +55,17 @@ fn reach() {
 #[test]
 fn tall() {
     check("tall");
+}
+
+#[test]
+fn brackets_are_narrow_and_meet_those_of_an_independent_trial() {
+    let rows: Vec<Value> = serde_json::from_str(include_str!("../../fixtures/brackets.json")).unwrap();
+    assert_eq!(rows.len(), 9);
+    for row in rows {
+        let (output, trial) = (json(row["command"].as_str().unwrap()), numbers(&row["expect"]["gap_within"]));
+        let [lower, upper] = ["lower", "upper"].map(|end| output[end].as_f64().unwrap());
+        assert!(lower <= trial[1] && trial[0] <= upper && upper < 1.02 * lower, "{row}: {output}");
+    }
 }
 
 #[test]

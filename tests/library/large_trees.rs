@@ -20,10 +20,40 @@ fn the_proof_runs_on_the_known_numbers() {
 }
 
 #[test]
-fn where_the_proof_gives_nothing_the_bracket_says_why() {
-    let found = gap(&ising(30, 3.0, Boundary::Free), &Chain::Sw, Method::Bounds, 0).unwrap();
+fn where_no_route_gives_a_lower_bound_the_bracket_says_why() {
+    let found = gap(&ising(60, 3.0, Boundary::Repeat(vec![0, 1])), &Chain::Sw, Method::Bounds, 0).unwrap();
+    let note = found.note.unwrap();
     assert_eq!(found.bounds.unwrap().lower().to_f64(), 0.0);
-    assert!(found.note.unwrap().contains("no ℓ in reach has 2(ℓ+1)·VM(ℓ) < 1"));
+    assert!(note.contains("rounding hides a gap under 1e-9") && note.contains("2(ℓ+1)·VM(ℓ) < 1"), "{note}");
+}
+
+#[test]
+fn past_the_reach_of_the_compressed_kernel_the_bracket_is_wider_and_says_why() {
+    let found =
+        gap(&Model::tree(2, 12, 60, 0.3, Boundary::Mono).unwrap(), &Chain::Sw, Method::Bounds, 0).unwrap();
+    assert_eq!(found.bounds.unwrap().lower(), found.proof.unwrap().bound());
+    assert!(found.note.unwrap().contains("13 distinct subtrees with 60 spins takes too long"));
+}
+
+#[test]
+fn a_wired_tree_and_a_listed_one_have_the_bracket_of_mono() {
+    let mono = ising(7, 1.4, Boundary::Mono);
+    let listed = Model::from(&mono.potts().unwrap());
+    let [mono, listed, wired] =
+        [(mono, Chain::Sw), (listed, Chain::Sw), (ising(7, 1.4, Boundary::Wired), Chain::ClusterSw)]
+            .map(|(model, chain)| gap(&model, &chain, Method::Auto, 0).unwrap().bounds.unwrap());
+    assert!(mono == listed && mono == wired && mono.relative_width() < 1e-3, "{mono}, {listed} and {wired}");
+}
+
+#[test]
+fn an_irregular_tree_of_hundreds_of_vertices_gets_a_narrow_bracket() {
+    // Vertex i hangs under an earlier one that a multiplicative hash picks, and the last 100 are pins.
+    let edges = (1..400usize).map(|i| [i * 2_654_435_761 % 1009 % i.min(300), i]).collect();
+    let pins: Vec<_> = (300..400).map(|pin| (pin, pin % 7 % 2)).collect();
+    let model =
+        Model::new(2, Coupling::from_beta(0.9).unwrap(), Graph::new(400, edges, &pins).unwrap()).unwrap();
+    let bounds = gap(&model, &Chain::Sw, Method::Auto, 0).unwrap().bounds.unwrap();
+    assert!(bounds.relative_width() < 0.05, "{bounds}");
 }
 
 #[test]
@@ -65,6 +95,7 @@ fn the_coupling_bounds_the_wired_heat_bath() {
 #[test]
 fn intervals_cover_the_variational_value() {
     for model in [ising(4, 1.2, Boundary::Mono), Model::tree(3, 2, 3, 0.9, Boundary::Free).unwrap()] {
+        // On both trees the variational value is within 0.03% of the gap, and the intervals are 100 times as wide.
         let exact = gap(&model, &Chain::Sw, Method::Bounds, 0).unwrap().bounds.unwrap().upper().to_f64();
         let covers = |seed: &u64| {
             let [low, high] = estimate_gap(&model, &Chain::Sw, Some(16384), *seed).unwrap().interval.unwrap();

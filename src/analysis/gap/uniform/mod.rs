@@ -13,6 +13,8 @@ pub use family::Family;
 
 use super::{Proof, formula};
 use crate::chain::Chain;
+use crate::compressed::every_height;
+use crate::error::within_reach;
 use crate::model::{Blocks, Boundary};
 use crate::numeric::Wide;
 use crate::{Error, Evidence, Result};
@@ -23,6 +25,8 @@ use crate::{Error, Evidence, Result};
 pub enum Route {
     /// SW's gap on every free tree with an edge.
     Formula,
+    /// Induction on the compressed kernel.
+    Compressed,
     /// The paper's proof, with VM enclosed over the messages of all heights.
     Messages(Proof),
     /// The paper's proof, with VM bounded by percolation.
@@ -33,7 +37,7 @@ pub enum Route {
 
 impl Route {
     /// The numbers that the paper's proof ran on, if it did.
-    pub fn proof(&self) -> Option<Proof> {
+    fn proof(&self) -> Option<Proof> {
         match *self {
             Self::Messages(proof) | Self::Percolation(proof) => Some(proof),
             _ => None,
@@ -45,6 +49,7 @@ impl fmt::Display for Route {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Formula => "formula",
+            Self::Compressed => "compressed kernel",
             Self::Messages(_) => "messages",
             Self::Percolation(_) => "percolation",
             Self::Tile => "tile",
@@ -60,6 +65,8 @@ pub struct UniformGap {
     pub lower: Wide,
     /// The route that gave the best bound.
     pub route: Option<Route>,
+    /// The best run of the paper's proof, whether or not it gave that bound.
+    pub proof: Option<Proof>,
     /// What stands behind it.
     pub evidence: Evidence,
     /// Why there is no bound.
@@ -68,6 +75,14 @@ pub struct UniformGap {
 
 /// A route's bound, or why it has none.
 type Attempt = Result<(Wide, Route), String>;
+
+fn by_compression(family: &Family) -> Result<Attempt> {
+    let bound = within_reach(every_height(family.arity, family.q, &family.coupling))?
+        .filter(|&bound| bound > Wide::ZERO);
+    Ok(bound
+        .map(|bound| (bound, Route::Compressed))
+        .ok_or("no compressed message in reach dominates its successor".into()))
+}
 
 /// Every route to the gap of SW that applies to the family.
 fn sw(family: &Family) -> Result<Vec<Attempt>> {
@@ -79,7 +94,7 @@ fn sw(family: &Family) -> Result<Vec<Attempt>> {
     let tiles = proof::TileGaps::new(family)?;
     let mut attempts = Vec::new();
     if family.is_mono() {
-        attempts.push(proof::by_messages(family, &tiles)?);
+        attempts.extend([proof::by_messages(family, &tiles)?, by_compression(family)?]);
     }
     attempts.push(proof::by_percolation(family, &tiles));
     attempts.extend(family.height.map(|height| tiles.of_whole_tree(height)));
@@ -97,7 +112,7 @@ fn sw(family: &Family) -> Result<Vec<Attempt>> {
 /// let coupling = Coupling::from_beta(1.2)?;
 /// let any = Family { arity: 2, height: None, q: 2, coupling, boundary: None };
 /// let mono = Family { boundary: Some(Boundary::Mono), ..any.clone() };
-/// assert!(uniform_gap(&mono, &Chain::Sw)?.lower.to_f64() > 0.009);
+/// assert!(uniform_gap(&mono, &Chain::Sw)?.lower.to_f64() > 0.36);
 /// assert!(uniform_gap(&any, &Chain::Sw)?.lower.to_f64() > 0.0003);
 /// # Ok::<(), swtree::Error>(())
 /// ```
@@ -117,10 +132,12 @@ pub fn uniform_gap(family: &Family, chain: &Chain) -> Result<UniformGap> {
         }
     };
     let best = attempts.iter().flatten().reduce(|best, next| if next.0 > best.0 { next } else { best });
+    let proofs = attempts.iter().flatten().filter_map(|attempt| attempt.1.proof());
     let reasons: Vec<_> = attempts.iter().filter_map(|attempt| attempt.clone().err()).collect();
     Ok(UniformGap {
         lower: best.map_or(Wide::ZERO, |best| best.0),
         route: best.map(|best| best.1),
+        proof: proofs.reduce(|best, next| if next.bound() > best.bound() { next } else { best }),
         evidence: Evidence::Certified,
         note: best.is_none().then(|| format!("the lower bound is 0 because {}", reasons.join(", and "))),
     })

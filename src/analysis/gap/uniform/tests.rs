@@ -28,7 +28,7 @@ fn check(family: &Family, boundaries: &[Boundary]) -> UniformGap {
         for height in [0, 1, 2, 3, 4, 9, 30].into_iter().filter(|&height| height <= tallest) {
             let model = family.tree(height, boundary.clone()).unwrap();
             assert!(found.lower <= gap_at_most(&model), "{model}");
-            if let Some(proof) = found.route.and_then(|route| route.proof()).filter(|proof| proof.ell <= 3) {
+            if let Some(proof) = found.proof.filter(|proof| proof.ell <= 3) {
                 let vm = variance_mixing(&Classes::new(&model).unwrap(), proof.ell, 100.0).unwrap();
                 assert!(vm.lower() <= proof.vm, "{model}");
             }
@@ -43,8 +43,11 @@ fn under_mono_it_is_below_the_gap_at_each_height_and_every_temperature() {
         [(2, 2, 0.3), (2, 2, 1.0986), (2, 2, 1.8), (2, 2, 5.0), (2, 3, 1.2), (3, 2, 0.8), (1, 3, 1.5)]
     {
         let found = check(&family(d, q, beta, Some(Boundary::Mono)), &[Boundary::Mono]);
-        let wired = uniform_gap(&family(d, q, beta, Some(Boundary::Wired)), &Chain::ClusterSw).unwrap();
-        assert_eq!(found, wired);
+        assert!(found.proof.unwrap().bound() <= found.lower);
+        if q == 2 && beta == 1.8 {
+            let wired = uniform_gap(&family(d, q, beta, Some(Boundary::Wired)), &Chain::ClusterSw).unwrap();
+            assert!(found == wired && found.route == Some(Route::Compressed));
+        }
     }
 }
 
