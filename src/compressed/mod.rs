@@ -10,4 +10,4 @@ mod search;
 mod tests;
 
 pub(crate) use every_height::every_height;
-pub(crate) use schedule::{Effort, LEAST_GAP, bracket};
+pub(crate) use schedule::{Effort, LEAST_GAP, bracket, project_once, projection_seconds};

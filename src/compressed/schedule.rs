@@ -39,7 +39,11 @@ struct Schedule<'a> {
     spent: f64,
 }
 
-impl Schedule<'_> {
+impl<'a> Schedule<'a> {
+    fn new(classes: &'a Classes, upper: Wide, effort: Effort) -> Self {
+        Self { classes, effort, pinned_spins: classes.pinned_spins(), lower: Wide::ZERO, upper, spent: 0.0 }
+    }
+
     /// The ratio of the bounds, less 1.
     fn excess(&self) -> f64 {
         (self.upper / self.lower).to_f64() - 1.0
@@ -124,14 +128,7 @@ pub(crate) fn bracket(classes: &Classes, upper: Wide, effort: Effort) -> Result<
         classes.len(),
         classes.q()
     );
-    let mut schedule = Schedule {
-        classes,
-        effort,
-        pinned_spins: classes.pinned_spins(),
-        lower: Wide::ZERO,
-        upper,
-        spent: 0.0,
-    };
+    let mut schedule = Schedule::new(classes, upper, effort);
     for size in sizes.filter(|&size| Some(size) >= first) {
         let affordable = Some(size) == first || fits(size, effort.refining - schedule.spent);
         if !affordable || schedule.upper < LEAST_GAP.into() || schedule.narrow(size) {
@@ -139,4 +136,17 @@ pub(crate) fn bracket(classes: &Classes, upper: Wide, effort: Effort) -> Result<
         }
     }
     Ok(Interval::new(schedule.lower, schedule.upper))
+}
+
+/// About the seconds of [`project_once`]. It is infinite where there are too many spins.
+pub(crate) fn projection_seconds(classes: &Classes) -> f64 {
+    if FIRST <= largest_block(classes.q()) { pass_seconds(classes, FIRST) } else { f64::INFINITY }
+}
+
+/// The upper bound alone, from one pass, and no worse than `upper`. It is for comparing many trees.
+pub(crate) fn project_once(classes: &Classes, upper: Wide) -> Wide {
+    let effort = Effort { ratio: f64::INFINITY, seconds: f64::INFINITY, refining: 0.0, polishing: 0.0 };
+    let mut schedule = Schedule::new(classes, upper, effort);
+    schedule.project(FIRST, 1);
+    schedule.upper
 }

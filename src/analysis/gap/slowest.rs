@@ -5,6 +5,7 @@ use std::fmt;
 
 use crate::analysis::worst_boundary;
 use crate::chain::Chain;
+use crate::compressed::{project_once, projection_seconds};
 use crate::error::{ensure, within_reach};
 use crate::exact::{gap_of, operator::Plan};
 use crate::model::{Boundary, CompleteTree, Model};
@@ -17,6 +18,8 @@ use crate::{Error, Result, limits};
 const SECONDS: f64 = 40.0;
 /// The fewest tries of such a search.
 const FEWEST: usize = 16;
+/// The most seconds of one try.
+const SLOWEST_TRY: f64 = 10.0;
 /// States up to which a dense kernel is quicker than Lanczos.
 const DENSE: usize = 128;
 
@@ -28,6 +31,8 @@ pub enum Ranking {
     Certified,
     /// The gap, by Lanczos iteration.
     Lanczos,
+    /// The bound from above by one pass of the compressed kernel, which follows local modes too.
+    Compressed,
     /// The bound from above by the per-level counts.
     Counts,
 }
@@ -37,39 +42,46 @@ impl fmt::Display for Ranking {
         f.pad(match self {
             Self::Certified => "the certified gap",
             Self::Lanczos => "the gap by Lanczos",
+            Self::Compressed => "an upper bound on the gap, from the compressed kernel",
             Self::Counts => "an upper bound on the gap, from the per-level counts",
         })
     }
 }
 
 impl Ranking {
-    /// The best that is quick enough, with about the seconds of one try.
-    fn choose(mixed: &Model, chain: &Chain) -> Result<(Self, f64)> {
-        if let Some(states) = chain.state_count(mixed).filter(|&states| states <= DENSE) {
-            return Ok((Self::Certified, 1e-3 + 2e-6 * (states * states) as f64));
+    /// Those that are quick enough on a tree like `mixed`, the best first, each with about the seconds of one try.
+    fn options(mixed: &Model, chain: &Chain) -> Result<Vec<(Self, f64)>> {
+        let states = chain.state_count(mixed).filter(|&states| states <= limits::DENSE_STATES);
+        let dense = states.map(|states| (Self::Certified, 1e-3 + 2e-6 * (states * states) as f64));
+        let lanczos =
+            within_reach(Plan::new(mixed, chain))?.map(|plan| (Self::Lanczos, 1e-3 + 2.0 * plan.seconds()));
+        let mut options = Vec::from_iter(
+            if states.is_some_and(|states| states <= DENSE) { [dense, lanczos] } else { [lanczos, dense] }
+                .into_iter()
+                .flatten(),
+        );
+        if *chain != Chain::Sw {
+            options.retain(|option| option.1 <= SLOWEST_TRY);
+            return Ok(options);
         }
-        let is_sw = *chain == Chain::Sw;
-        let seconds = within_reach(Plan::new(mixed, chain))?.map(|plan| 2.0 * plan.seconds());
-        if let Some(seconds) = seconds.filter(|&seconds| seconds <= if is_sw { 0.25 } else { 4.0 }) {
-            return Ok((Self::Lanczos, seconds + 1e-3));
-        }
-        ensure!(is_sw, TooLarge, "on a tree this large, the worst boundary is sought only for sw");
         let classes = Classes::new(mixed)?;
-        let levels = (classes.height() + 1) as f64;
-        Ok((Self::Counts, History::work(&classes, 1) * 1e-6 * (2.0 + levels / 5.0)))
+        let counts = History::work(&classes, 1) * 4e-8 * (classes.height() + 30) as f64;
+        let compressed = counts + projection_seconds(&classes);
+        options.push((Self::Compressed, compressed));
+        options.retain(|option| option.1 <= if option.0 == Self::Compressed { 2.0 } else { 0.25 });
+        options.extend((counts <= SLOWEST_TRY).then_some((Self::Counts, counts)));
+        Ok(options)
     }
 
     fn of(self, model: &Model, chain: &Chain, seed: Seed) -> Result<Wide> {
         match self {
             Self::Certified => Ok(gap_of(model, chain)?.upper()),
-            Self::Lanczos => match within_reach(Plan::new(model, chain)?.gap(seed))? {
-                Some(found) => Ok(found.gap.into()),
-                // A gap too small for Lanczos is the very one that is sought.
-                None => Ok(super::rigorous(model, chain)?
-                    .and_then(|gap| gap.bounds)
-                    .map_or(Wide::ZERO, |bounds| bounds.upper())),
-            },
+            Self::Lanczos => Ok(Plan::new(model, chain)?.gap(seed)?.gap.into()),
             Self::Counts => gap_from_above(&Classes::new(model)?),
+            Self::Compressed => {
+                let classes = Classes::new(model)?;
+                Ok(project_once(&classes, gap_from_above(&classes)?))
+            }
         }
     }
 }
@@ -113,16 +125,27 @@ pub fn slowest_boundary(
     let mixed =
         model.with_shape(CompleteTree::new(tree.arity(), tree.height(), Boundary::Repeat(pattern))?)?;
     chain.check(&mixed)?;
-    let (ranking, seconds) = Ranking::choose(&mixed, chain)?;
-    let tries = tries.unwrap_or(((SECONDS / seconds) as usize).clamp(FEWEST, limits::TRIES));
-    let seed = Seed::new(seed);
-    let worst = worst_boundary(model, tries, seed, |model| ranking.of(model, chain, seed).map(Reverse))?;
-    Ok(SlowestBoundary {
-        model: worst.model,
-        tried: worst.tried - worst.refused,
-        exhaustive: worst.exhaustive,
-        ranking,
-    })
+    let (options, seed) = (Ranking::options(&mixed, chain)?, Seed::new(seed));
+    let mut refusal = match chain {
+        Chain::Sw => "comparing boundaries takes too long on this tree; lower the height or q".to_string(),
+        _ => "on a tree this large, the worst boundary is sought only for sw".to_string(),
+    };
+    for (ranking, seconds) in options {
+        let tries = tries.unwrap_or(((SECONDS / seconds) as usize).clamp(FEWEST, limits::TRIES));
+        match worst_boundary(model, tries, seed, |model| ranking.of(model, chain, seed).map(Reverse)) {
+            // Lanczos refuses a tiny gap, which is the very one that is sought.
+            Ok(worst) if worst.refused > 0 && ranking == Ranking::Lanczos => {
+                refusal = "some boundary has a gap too small for Lanczos, and nothing else reaches it".into()
+            }
+            Err(Error::TooLarge(why)) => refusal = why,
+            found => {
+                let worst = found?;
+                let (tried, exhaustive) = (worst.tried - worst.refused, worst.exhaustive);
+                return Ok(SlowestBoundary { model: worst.model, tried, exhaustive, ranking });
+            }
+        }
+    }
+    Err(Error::TooLarge(refusal))
 }
 
 #[cfg(test)]
@@ -151,6 +174,21 @@ mod tests {
             let excess = value(&found.model, &chain) / gaps.fold(1.0, f64::min) - 1.0;
             assert!(found.exhaustive && excess.abs() < 1e-8, "{found:?}");
         }
+    }
+
+    #[test]
+    fn a_gap_too_small_for_lanczos_is_still_found() {
+        let found = slowest_boundary(
+            &Model::tree(3, 1, 4, 20.0, Boundary::Mono).unwrap(),
+            &Chain::GLAUBER,
+            Some(6),
+            0,
+        )
+        .unwrap();
+        assert!(
+            found.ranking == Ranking::Certified && value(&found.model, &Chain::GLAUBER) < limits::LANCZOS_GAP,
+            "{found:?}"
+        );
     }
 
     #[test]
