@@ -74,6 +74,15 @@ fn main() -> Result<()> {
         );
     }
 
+    let two_colours = Model::tree(2, 400, 3, 1.94, Boundary::Repeat(vec![0, 1]))?;
+    let (seconds, found) = timed(|| gap(&two_colours, &Chain::Sw, Method::Bounds, 0))?;
+    row(
+        "bracket, repeat:0,1, h = 400, q = 3",
+        seconds,
+        5.0,
+        format!("{:.4}", found.bounds.unwrap_or_default()),
+    );
+
     let (seconds, (bounds, wired)) = timed(|| {
         let embedding =
             Embedding::new(&Model::new(20, Coupling::from_beta(0.097)?, Graph::complete(64)?)?, 2, 10)?;
