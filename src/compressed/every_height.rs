@@ -17,7 +17,7 @@ const SECONDS: f64 = 30.0;
 
 /// The least height from which the vacuum is as good as constant, and whether it tends to the uniform one.
 fn settling(excess: &Excess) -> (usize, bool) {
-    let limit = excess.from_height(LEVELS).lower();
+    let limit = excess.at_and_above(LEVELS).lower();
     // What must be nearly constant is the chance ε/(1 + ε) of being pinned, and near 0 its square root too.
     let near = limit + (limit * Wide::from(1e-9)).max(1e-20.into());
     (excess.by_height().take(LEVELS).take_while(|excess| excess.upper() > near).count(), limit.is_zero())

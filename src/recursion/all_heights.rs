@@ -76,7 +76,7 @@ pub(crate) fn variance_mixing_at_all_heights(
         variance_mixing_atop(Gibbs::given(&top, messages.collect()), seconds)
     };
     let search = |splits: usize, seconds: f64| {
-        let excesses = excess.by_height().take(LISTED).chain([excess.from_height(LISTED)]).collect();
+        let excesses = excess.by_height().take(LISTED).chain([excess.at_and_above(LISTED)]).collect();
         supremum(excesses, splits, of_use, |cell| over(cell, seconds / (2 * splits) as f64))
     };
     within_reach(search(SPLITS[0], seconds / 20.0))?.map_or_else(|| search(SPLITS[1], seconds), Ok)

@@ -84,7 +84,7 @@ impl Excess {
     /// An interval that holds the excess at `height` and at every greater height. F maps it into itself.
     ///
     /// It takes `height` steps at most. Under `mono` its lower end is the limit but for rounding.
-    pub fn from_height(&self, height: usize) -> Interval {
+    pub fn at_and_above(&self, height: usize) -> Interval {
         let mut held = Interval::new(self.at_leaf().lower(), self.ceiling());
         for _ in 0..height {
             // The images of ∞ fall. Stop once rounding hides the fall.
@@ -128,7 +128,7 @@ mod tests {
                 let gibbs = Gibbs::<Ball<1200>>::new(&classes).unwrap();
                 let truth = |height: usize| truth(gibbs.message(60 - height, 0));
                 for first in [0, 1, 7, 40] {
-                    let held = mono(d, q, beta).from_height(first);
+                    let held = mono(d, q, beta).at_and_above(first);
                     assert!(
                         (first..=60).all(|height| held.overlaps(&truth(height))),
                         "{d} {q} {beta}: {held}"
@@ -155,7 +155,7 @@ mod tests {
             let gibbs = Gibbs::<Ball<1200>>::new(&classes).unwrap();
             let truths: Vec<_> = (0..=300).rev().map(|depth| truth(gibbs.message(depth, 0))).collect();
             assert!(excess.by_height().zip(&truths).all(|(found, truth)| found.overlaps(truth)));
-            assert!(truths[5..].iter().all(|truth| excess.from_height(5).overlaps(truth)));
+            assert!(truths[5..].iter().all(|truth| excess.at_and_above(5).overlaps(truth)));
             assert!((excess.limit() - truths[300].midpoint()).abs() < Wide::from(1e-9), "{model}");
             assert_eq!(excess.limit() > Wide::ZERO, survives, "{model}");
         }
@@ -164,14 +164,14 @@ mod tests {
     #[test]
     fn the_lower_end_is_the_limit() {
         // At d = 2 the limit is y² − 1, for the larger root of y² − vy + q − 1. Here v = 3, and then 2.83.
-        let limit = Excess::mono(2, 3, &Coupling::from_v(&ratio(3, 1)).unwrap()).from_height(usize::MAX);
+        let limit = Excess::mono(2, 3, &Coupling::from_v(&ratio(3, 1)).unwrap()).at_and_above(usize::MAX);
         assert!(limit.contains(&ratio(3, 1)) && limit.relative_width() < 1e-12, "{limit}");
-        let barely = Excess::mono(2, 3, &Coupling::from_v(&ratio(283, 100)).unwrap()).from_height(0);
+        let barely = Excess::mono(2, 3, &Coupling::from_v(&ratio(283, 100)).unwrap()).at_and_above(0);
         let y = (2.83 + (2.83f64 * 2.83 - 8.0).sqrt()) / 2.0;
         assert!((barely.lower().to_f64() - (y * y - 1.0)).abs() < 1e-10, "{barely}");
 
-        let unique = mono(2, 2, 1.0).from_height(5000);
+        let unique = mono(2, 2, 1.0).at_and_above(5000);
         assert!(unique.lower().is_zero() && unique.upper() < Wide::from(1e-170), "{unique}");
-        assert!(mono(1 << 20, 1 << 16, 700.0).from_height(5000).relative_width() < 1e-8);
+        assert!(mono(1 << 20, 1 << 16, 700.0).at_and_above(5000).relative_width() < 1e-8);
     }
 }

@@ -28,7 +28,7 @@ impl TwoColours {
 
     /// For every level of `height` and above, if d is even.
     pub fn above(height: usize, d: usize, q: usize, coupling: &Coupling) -> Option<Self> {
-        let least = Excess::two_colours(d, q, coupling)?.from_height(height).lower();
+        let least = Excess::two_colours(d, q, coupling)?.at_and_above(height).lower();
         Some(Self::with_excess(d, q, coupling, least))
     }
 

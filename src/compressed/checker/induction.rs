@@ -21,7 +21,7 @@ pub(in crate::compressed) fn gap_at_every_height(
     target.suits(&[0]).then_some(())?;
     let compress = |[message]: [Message; 1], step| Some([target.compress(message, step, proposer)?.0]);
     let (pass, excess) = (Pass { coupling, compress: &compress }, Excess::mono(d, q, coupling));
-    let boxes = excess.by_height().take(settled).chain(std::iter::repeat(excess.from_height(settled)));
+    let boxes = excess.by_height().take(settled).chain(std::iter::repeat(excess.at_and_above(settled)));
 
     let ([mut tree], mut gap, mut began) = (pass.leaf(q, [(0, d)].into_iter())?, Wide::ONE, None);
     for (height, excess) in boxes.enumerate().take_while(|&(height, _)| proposer.goes_on(height)) {
