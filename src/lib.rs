@@ -16,6 +16,7 @@
 //! | --- | --- |
 //! | state a model | [`Model`] |
 //! | ask about a built-in [`Chain`] | [`gap`], [`mixing_time`], [`spatial_mixing`], [`solve`], [`Embedding`] |
+//! | get a mixing time at any distance, or the curve of total variation | [`Mixing`] |
 //! | bound a gap at every height, or under every boundary | [`uniform_gap`] |
 //! | seek the boundary with the least gap | [`slowest_boundary`] |
 //! | test a conjecture on random models | [`Models`], [`search`] |
@@ -52,9 +53,9 @@ mod sampler;
 mod stats;
 
 pub use analysis::{
-    Crossings, Embedding, Family, Gap, Method, Proof, Ranking, Route, SlowBoundary, SlowestBoundary,
-    Solution, SpatialMixing, Statistics, Thresholds, UniformGap, bracket_gap, covariance, estimate_gap, gap,
-    mean, mixing_time, slowest_boundary, solve, spatial_mixing, uniform_gap,
+    Crossings, Curve, Embedding, Family, Gap, Method, Mixing, MixingReport, Proof, Ranking, Route,
+    SlowBoundary, SlowestBoundary, Solution, SpatialMixing, Statistics, Thresholds, UniformGap, bracket_gap,
+    covariance, estimate_gap, gap, mean, mixing_time, slowest_boundary, solve, spatial_mixing, uniform_gap,
 };
 pub use chain::{BlockDynamics, Chain, ClusterSw, EdgeRule, RestrictedSw, SingleEdge, Step, SwendsenWang};
 pub use error::{Error, Result};

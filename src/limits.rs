@@ -26,7 +26,7 @@ pub const LISTING_WORK: u32 = u32::MAX;
 pub const EXACT_EDGES: usize = 256;
 /// Cases of one claim.
 pub const CASES: usize = 1_000_000;
-/// Rows of a table of gaps.
+/// Rows of a table, and steps of a curve.
 pub const ROWS: usize = 10_000;
 /// Boundaries that a search for the worst may try.
 pub const TRIES: usize = 1_000_000;

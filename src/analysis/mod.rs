@@ -14,10 +14,8 @@ pub use gap::{
     slowest_boundary, uniform_gap,
 };
 pub(crate) use gap::{delta, sw_from_below};
-pub use mixing::mixing_time;
-pub(crate) use mixing::{
-    SampledRun, coupling_bound, explained_mixing_time, free_tree_bracket, mixing_from_gap,
-};
+pub(crate) use mixing::{Counts, from_meetings, from_slow_mode, heat_bath_meetings};
+pub use mixing::{Curve, Mixing, MixingReport, mixing_time};
 pub use solve::{Solution, Statistics, covariance, mean, solve};
 pub use spatial::{SpatialMixing, spatial_mixing};
 pub use thresholds::Thresholds;

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::model::{ModelArgs, Subject};
 use super::output::{Context, aligned, at_least, at_most, ends, fields, number, whole, widths};
-use super::table::Table;
+use super::table::{Table, csv_line};
 use super::{baseline, uniform, worst};
 use crate::error::ensure;
 use crate::numeric::Figure;
@@ -222,17 +222,6 @@ const CSV: [&str; 13] = [
 
 /// What a search for the worst boundary adds to them.
 const CSV_SEARCH: [&str; 4] = ["boundary", "exhaustive", "tried", "ranked_by"];
-
-fn csv_line(columns: &[&str], row: &Value) -> String {
-    let cell = |name: &&str| match row.pointer(&format!("/{name}")) {
-        None | Some(Value::Null) => String::new(),
-        // Every text is ours, and none holds a quotation mark.
-        Some(Value::String(text)) if text.contains(',') => format!("\"{text}\""),
-        Some(Value::String(text)) => text.clone(),
-        Some(value) => value.to_string(),
-    };
-    columns.iter().map(cell).collect::<Vec<_>>().join(",")
-}
 
 /// The columns of a table for a person. Their widths are fixed before the first answer is known.
 struct Columns {

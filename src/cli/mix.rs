@@ -1,53 +1,230 @@
-//! `swtree mix`: mixing times.
+//! `swtree mix`.
 
-use serde_json::json;
+use std::io::Write;
+
+use serde_json::{Value, json};
 
 use super::model::ModelArgs;
-use super::output::{Context, fields, whole};
-use crate::analysis::explained_mixing_time;
-use crate::{Chain, Result};
+use super::output::{Context, aligned, fields, number, whole, widths};
+use super::sample::StartName;
+use super::table::{Table, csv_line};
+use crate::numeric::{Figure, parse_rational};
+use crate::{
+    Chain, Evidence, Interval, Mixing, MixingReport, Model, Natural, Rational, Result, Start, Wide, progress,
+};
 
-/// Find or bound the mixing time of a chain
+/// Find or bound the mixing time of a chain, or its total variation step by step
 ///
-/// The mixing time is the least t at which every start is within 1/4 of the law in total variation.
+/// The mixing time is the least t at which every start is within E of the law in total variation. --height, --beta
+/// and --p take lists and ranges, such as 1,2,4..8 or 0.1..3:0.1, and then give a row or a curve for each.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
   swtree mix -d 2 --height 2 -q 2 --beta 1.2 --chain sw
-  swtree mix -d 2 --height 100 -q 3 --beta 2 --boundary free
+  swtree mix -d 2 --height 4..16:4 -q 3 --beta 0.8,2 --eps 0.01
+  swtree mix -d 2 --height 16 -q 2 --beta 1.2 --curve --start wrong > curve.csv
   swtree mix -d 2 --height 8 -q 2 --p 3/5 --boundary wired --chain rc-heat-bath")]
 pub(super) struct Args {
     /// The chain, as for `gap`
     #[arg(long, default_value = "sw")]
     chain: Chain,
+    /// The total variation to come within
+    #[arg(
+        long,
+        value_name = "E",
+        default_value = "1/4",
+        allow_hyphen_values = true,
+        conflicts_with = "curve"
+    )]
+    eps: String,
+    /// One start, in place of the worst
+    #[arg(long, value_enum, ignore_case = true)]
+    start: Option<StartName>,
+    /// Print bounds on the total variation at each step, as CSV
+    #[arg(long)]
+    curve: bool,
+    /// The last step of the curve [default: the first that is surely under 0.001]
+    #[arg(long, value_name = "N", allow_hyphen_values = true, requires = "curve")]
+    steps: Option<usize>,
+    /// Print the mixing times as CSV
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
     #[command(flatten)]
     model: ModelArgs,
 }
 
+/// The columns of CSV, as keys of a row of JSON.
+const CSV: [&str; 10] =
+    ["height", "beta", "chain", "eps", "start", "mixing_time", "lower", "upper", "evidence", "note"];
+const CURVE_CSV: [&str; 5] = ["step", "lower", "upper", "height", "beta"];
+
+fn height(model: &Model) -> Option<usize> {
+    model.complete_tree().map(|tree| tree.height()).or_else(|| model.height())
+}
+
+/// The cells that tell the rows of a table apart.
+fn key(model: &Model) -> Vec<String> {
+    vec![height(model).unwrap_or(0).to_string(), format!("{:?}", model.coupling().beta())]
+}
+
+fn note(notes: &[String]) -> Option<String> {
+    (!notes.is_empty()).then(|| notes.join("; "))
+}
+
+/// A bound in full, or rounded outward if it has over 15 digits.
+fn bound(steps: &Natural, outward: fn(Interval) -> Figure) -> String {
+    if *steps < 10u64.pow(15).into() { steps.to_string() } else { format!("{:.4}", outward(steps.into())) }
+}
+
+fn shown(found: &MixingReport) -> [Option<String>; 2] {
+    let upper = found.time.upper.as_ref().map(|upper| bound(upper, |x| Figure::AtMost(x.upper())));
+    [Some(bound(&found.time.lower, |x| Figure::AtLeast(x.lower()))), upper]
+}
+
+/// Why the lower bound on a `taller` tree is under that on a `shorter` one, if it is.
+fn fall(shorter: &MixingReport, taller: &MixingReport) -> Option<String> {
+    let why = match (&shorter.time.steps(), &taller.time.steps()) {
+        (_, Some(_)) => return None,
+        (Some(_), None) => "that one is exact",
+        _ if taller.lower_by == shorter.lower_by && taller.time.evidence == Evidence::Statistical => {
+            "both are sampled, and vary"
+        }
+        _ => "a larger tree affords fewer runs, fewer exact steps or no sampling",
+    };
+    (taller.time.lower < shorter.time.lower)
+        .then(|| format!("the lower bound is less than a shorter tree's, since {why}"))
+}
+
 impl Args {
-    pub fn run(&self, context: &Context) -> Result<()> {
-        let model = self.model.model()?;
-        let (time, note) = explained_mixing_time(&model, &self.chain, context.seed)?;
-        let bounded = time.steps().is_none();
-        let json = json!({
-            "mixing_time": time.steps().map(whole),
-            "lower": whole(&time.lower),
-            "upper": time.upper.as_ref().map(whole),
-            "evidence": time.evidence,
-        "note": note,
-        });
-        let text = fields([
+    fn question<'a>(&'a self, model: &'a Model, context: &Context) -> Mixing<'a> {
+        let question = Mixing::new(model, &self.chain).seed(context.seed);
+        self.start.map_or(question, |start| question.start(start.into()))
+    }
+
+    fn start(&self) -> String {
+        self.start.map_or("worst".into(), |start| Start::from(start).to_string())
+    }
+
+    fn json(&self, model: &Model, eps: &Rational, found: &MixingReport) -> Value {
+        let one = |(start, upper): &(Start, Natural)| json!({"start": start.to_string(), "upper": whole(upper), "evidence": Evidence::Statistical});
+        json!({
+            "mixing_time": found.time.steps().map(whole),
+            "lower": whole(&found.time.lower),
+            "upper": found.time.upper.as_ref().map(whole),
+            "evidence": found.time.evidence,
+            "lower_by": found.lower_by,
+            "upper_by": found.upper_by,
+            "from_one_start": found.from_one_start.as_ref().map(one),
+            "note": note(&found.notes),
+            "eps": number(Wide::from(eps)),
+            "start": self.start(),
+            "height": height(model),
+            "beta": model.coupling().beta(),
+            "chain": self.chain.to_string(),
+        })
+    }
+
+    fn text(&self, model: &Model, found: &MixingReport) -> String {
+        let (bounded, [lower, upper]) = (found.time.steps().is_none(), shown(found));
+        let side = |steps: Option<String>, by: &Option<String>| {
+            let by = by.as_ref().map_or(String::new(), |by| format!(", by {by}"));
+            bounded.then(|| steps.map_or("no bound in reach".into(), |steps| steps + &by))
+        };
+        fields([
             ("model", Some(model.to_string())),
             ("chain", Some(self.chain.to_string())),
-            ("mixing time", time.steps().map(ToString::to_string)),
-            ("at least", bounded.then(|| time.lower.to_string())),
-            (
-                "at most",
-                bounded.then(|| time.upper.as_ref().map_or("no bound in reach".into(), ToString::to_string)),
-            ),
-            ("evidence", Some(time.evidence.to_string())),
-            ("note", note),
-        ]);
-        context.print(&json, &text)
+            ("start", self.start.map(|_| self.start())),
+            ("within", (self.eps != "1/4").then(|| format!("{} in total variation", self.eps.trim()))),
+            ("mixing time", found.time.steps().map(ToString::to_string)),
+            ("at least", side(lower, &found.lower_by)),
+            ("at most", side(upper, &found.upper_by)),
+            ("evidence", Some(found.time.evidence.to_string())),
+            ("one start", one_start(found)),
+            ("note", note(&found.notes)),
+        ])
     }
+
+    /// Prints each row as soon as it is known, and for a person the notes at the end.
+    fn tabulate(&self, models: &[Model], eps: &Rational, context: &Context) -> Result<()> {
+        let heading = ["height", "beta", "at least", "at most", "evidence"].map(String::from);
+        let keys: Vec<_> = models.iter().map(key).chain([heading[..2].to_vec()]).collect();
+        let widths = [widths(&keys), vec![10, 10, 0]].concat();
+        let table = Table::new(context, if self.csv { CSV.join(",") } else { aligned(&heading, &widths) })?;
+        let mut done: Vec<(&Model, MixingReport)> = Vec::new();
+        for (model, row) in models.iter().zip(1..) {
+            progress::report(|| format!("row {row} of {}", models.len()));
+            let mut found = self.question(model, context).time(eps).map_err(|error| error.within(model))?;
+            let is_shorter =
+                |other: &Model| other.coupling() == model.coupling() && height(other) < height(model);
+            let shorter =
+                done.iter().filter(|(other, _)| is_shorter(other)).max_by_key(|(_, found)| &found.time.lower);
+            found.notes.extend(shorter.and_then(|(_, shorter)| fall(shorter, &found)));
+            let json = self.json(model, eps, &found);
+            let cells = shown(&found).map(|steps| steps.unwrap_or("-".into()));
+            let cells = [key(model), cells.into(), vec![found.time.evidence.to_string()]].concat();
+            if !table.row(&json, &if self.csv { csv_line(&CSV, &json) } else { aligned(&cells, &widths) })? {
+                return Ok(());
+            }
+            done.push((model, found));
+        }
+        table.finish()?;
+        let mut notes = done.iter().filter(|_| !self.csv).flat_map(|(model, found)| {
+            note(&found.notes).into_iter().chain(one_start(found)).map(move |note| format!("{model}: {note}"))
+        });
+        notes.try_for_each(|note: String| context.say(&note))
+    }
+
+    /// CSV has no place for evidence and notes, so those go to standard error.
+    fn curves(&self, models: &[Model], context: &Context) -> Result<()> {
+        let columns = &CURVE_CSV[..if models.len() == 1 { 3 } else { 5 }];
+        let table = Table::new(context, columns.join(","))?;
+        for model in models {
+            let curve = self.question(model, context).curve(self.steps);
+            let curve = curve.map_err(|error| if models.len() > 1 { error.within(model) } else { error })?;
+            let rows = curve
+                .distances
+                .iter()
+                .enumerate()
+                .map(|(step, [lower, upper])| json!({"step": step, "lower": lower, "upper": upper}));
+            let about = json!({"evidence": curve.evidence, "note": note(&curve.notes), "start": self.start(),
+                "height": height(model), "beta": model.coupling().beta(), "chain": self.chain.to_string()});
+            if context.json && models.len() == 1 {
+                return context.print(&joined(json!({"rows": rows.collect::<Value>()}), &about), "");
+            }
+            for row in rows.map(|row| joined(row, &about)) {
+                if !table.row(&row, &csv_line(columns, &row))? {
+                    return Ok(());
+                }
+            }
+            if let Some(note) = note(&curve.notes).filter(|_| !context.json) {
+                let _ = writeln!(std::io::stderr(), "note: {model}: {note}");
+            }
+        }
+        table.finish()
+    }
+
+    pub fn run(&self, context: &Context) -> Result<()> {
+        let (eps, models) = (parse_rational("eps", &self.eps)?, self.model.models()?);
+        match &models[..] {
+            _ if self.curve => self.curves(&models, context),
+            [model] if !self.csv => {
+                let found = self.question(model, context).time(&eps)?;
+                context.print(&self.json(model, &eps, &found), &self.text(model, &found))
+            }
+            _ => self.tabulate(&models, &eps, context),
+        }
+    }
+}
+
+fn one_start(found: &MixingReport) -> Option<String> {
+    let (start, upper) = found.from_one_start.as_ref()?;
+    Some(format!(
+        "at most {upper} from the start `{start}`, by coupling it with an exact sample (statistical)"
+    ))
+}
+
+/// One object with the keys of both.
+fn joined(mut first: Value, second: &Value) -> Value {
+    second.as_object().into_iter().flatten().for_each(|(key, value)| first[key] = value.clone());
+    first
 }

@@ -1,4 +1,4 @@
-//! A model from flags or from a file, and the lists and ranges that `gap` takes.
+//! A model from flags or from a file, and the lists and ranges that `gap` and `mix` take.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -105,7 +105,7 @@ impl fmt::Display for Subject {
 /// The one item of a list.
 pub(super) fn only<T>(items: Vec<T>) -> Result<T> {
     let [item] = items.try_into().map_err(|_| {
-        Error::Invalid("only `gap` takes lists and ranges; write decimals with a point".into())
+        Error::Invalid("only `gap` and `mix` take lists and ranges; write decimals with a point".into())
     })?;
     Ok(item)
 }

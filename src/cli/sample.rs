@@ -40,7 +40,7 @@ pub(super) struct Args {
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
-enum StartName {
+pub(super) enum StartName {
     /// An exact sample of the law
     Gibbs,
     /// Spin 0 everywhere, or every edge open
@@ -49,6 +49,20 @@ enum StartName {
     Random,
     /// No edge open, for the rc-* chains
     Empty,
+    /// The last spin everywhere, which is all wrong under a mono boundary
+    Wrong,
+}
+
+impl From<StartName> for Start {
+    fn from(name: StartName) -> Self {
+        match name {
+            StartName::Gibbs => Self::Gibbs,
+            StartName::Mono => Self::Mono,
+            StartName::Random => Self::Random,
+            StartName::Empty => Self::Empty,
+            StartName::Wrong => Self::Wrong,
+        }
+    }
 }
 
 fn write_rows(rows: &mut Vec<u8>, step: u64, observations: &[Observation]) {
@@ -82,9 +96,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<()> {
             Ok(_) => Error::TooLarge(format!("{refusal}; use --start mono or random")),
             Err(_) => refusal,
         }),
-        Some(StartName::Mono) => from(Start::Mono),
-        Some(StartName::Random) => from(Start::Random),
-        Some(StartName::Empty) => from(Start::Empty),
+        Some(name) => from(name.into()),
         None => from(Start::Gibbs).or_else(|why: Error| {
             let sampler = from(Start::Random)?;
             let _ = writeln!(

@@ -19,6 +19,18 @@ pub(super) struct Table<'a> {
     is_open: Arc<Mutex<bool>>,
 }
 
+/// The cells of `row` at `columns`, which are places in it such as `lower` or `interval/0`.
+pub(super) fn csv_line(columns: &[&str], row: &Value) -> String {
+    let cell = |name: &&str| match row.pointer(&format!("/{name}")) {
+        None | Some(Value::Null) => String::new(),
+        // Every text is ours, and none holds a quotation mark.
+        Some(Value::String(text)) if text.contains(',') => format!("\"{text}\""),
+        Some(Value::String(text)) => text.clone(),
+        Some(value) => value.to_string(),
+    };
+    columns.iter().map(cell).collect::<Vec<_>>().join(",")
+}
+
 fn lock(is_open: &Mutex<bool>) -> MutexGuard<'_, bool> {
     is_open.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -32,4 +32,4 @@ pub use observable::{Count, Observable};
 pub(crate) use percolation::Percolation;
 pub(crate) use posterior::{entropy_mixing, variance_mixing};
 pub(crate) use two_colours::{TwoColours, sign_kept};
-pub(crate) use variational::gap_from_above;
+pub(crate) use variational::{best_coefficients, gap_from_above};

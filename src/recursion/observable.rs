@@ -20,7 +20,7 @@ impl Count {
     }
 
     /// Likewise, with a weight for each depth. An edge has the depth of its upper end.
-    pub(super) fn by_depth(self, step: usize, weights: Vec<f64>) -> Observable {
+    pub(crate) fn by_depth(self, step: usize, weights: Vec<f64>) -> Observable {
         Observable(vec![Term { count: self, spin: 0, step, factor: 1.0, by_depth: Some(weights) }])
     }
 }

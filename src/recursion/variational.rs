@@ -91,16 +91,27 @@ impl<'a> Counts<'a> {
         Ok(best.unwrap_or_else(|| DVector::from_fn(self.len(), |i, _| f64::from(i >= self.place(0, 0)))))
     }
 
+    /// What these coefficients give one kind of count, depth by depth.
+    fn weights(&self, coefficients: &DVector<f64>, kind: usize) -> Vec<f64> {
+        (0..self.bands.len())
+            .map(|depth| coefficients[self.place(depth, kind)] * self.bands[depth].1)
+            .collect()
+    }
+
     /// The sum of the counts after `step` steps, with these coefficients.
     fn combined(&self, coefficients: &DVector<f64>, step: usize) -> Observable {
-        let weights = |kind: usize| {
-            let weight = |depth: usize| coefficients[self.place(depth, kind)] * self.bands[depth].1;
-            (0..self.bands.len()).map(weight).collect()
-        };
+        let weights = |kind| self.weights(coefficients, kind);
         let edges = Count::Agreeing.by_depth(step, weights(self.spins.len()));
         let spins = self.spins.iter().zip(0..);
         spins.fold(edges, |sum, (&spin, kind)| sum + Count::Spin0.by_depth(step, weights(kind)).of_spin(spin))
     }
+}
+
+/// The weights, depth by depth, of spin 0 and of agreeing edges in the sum of those that relaxes most slowly.
+pub(crate) fn best_coefficients(classes: &Classes) -> Result<[Vec<f64>; 2]> {
+    let counts = Counts { spins: vec![0], ..Counts::new(classes) };
+    let coefficients = counts.slowest()?;
+    Ok([0, 1].map(|kind| counts.weights(&coefficients, kind)))
 }
 
 /// A rigorous upper bound on the gap of SW.

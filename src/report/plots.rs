@@ -144,17 +144,17 @@ fn spatial_decay(_: u64) -> Result<Chart> {
 
 fn mixing_against_size(seed: u64) -> Result<Chart> {
     let lines = lines(
-        ["free, at most", "free, at least", "mono, at least"],
-        (2..=10).map(|i| f64::from(2 * i + 1)),
+        ["free, at most", "free, at least", "mono, at most", "mono, at least"],
+        (2..=8).map(|i| f64::from(2 * i + 1)),
         |log2_n| {
             let [free, mono] = [Boundary::Free, Boundary::Mono]
                 .map(|boundary| mixing_time(&ising(log2_n - 1.0, 1.2, boundary)?, &Chain::Sw, seed));
             let (free, mono) = (free?, mono?);
-            Ok([free.upper, Some(free.lower), Some(mono.lower)]
+            Ok([free.upper, Some(free.lower), mono.upper, Some(mono.lower)]
                 .map(|steps| steps.map_or(ABSENT, |steps| Interval::from(&steps).upper().to_f64())))
         },
     )?;
-    let caption = "SW on the binary Ising tree at β = 1.2. The free bracket is certified; the bound under mono comes from exact moments and samples.";
+    let caption = "SW on the binary Ising tree at β = 1.2. The free bracket is certified; under mono, the upper bound is from the bounding chain and the lower one from sampled counts.";
     Ok(Chart {
         title: "Mixing time against log n",
         caption,

@@ -25,11 +25,15 @@ const SPIN_BYTES: usize = size_of::<Spin>();
 pub(super) fn check_memory(count: usize, each: usize, shared: usize) -> Result<()> {
     let (each, room) = (each.saturating_add(GROUP_BYTES), limits::MEMORY.saturating_sub(shared));
     let limit = limits::MEMORY >> 30;
-    ensure!(each <= room, TooLarge, "sampling this model needs over {limit} GiB; lower the height or q");
+    ensure!(
+        each <= room,
+        TooLarge,
+        "sampling this model needs over {limit} GiB; take a smaller model or lower q"
+    );
     ensure!(
         count <= room / each,
         TooLarge,
-        "the replicas need over {limit} GiB; lower their number or the height"
+        "the replicas need over {limit} GiB; take fewer, or a smaller model"
     );
     Ok(())
 }

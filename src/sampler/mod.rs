@@ -1,6 +1,7 @@
 //! The chains at scale: many replicas, or one very large tree. `docs/samplers.md` has the methods.
 
 mod bonds;
+mod coupled;
 mod coupling;
 mod glauber;
 mod group;
@@ -15,7 +16,8 @@ mod testing;
 mod tests;
 mod words;
 
-pub(crate) use coupling::coupling_time;
+pub(crate) use coupled::Couplings;
+pub(crate) use coupling::{coupling_time, coupling_time_picking};
 pub use group::Observation;
 pub use replicas::Sampler;
 pub use start::Start;

@@ -1,8 +1,10 @@
 //! The states that replicas start from.
 
+use std::fmt;
 use std::sync::Arc;
 
 use super::heap::{Heap, first_at};
+use crate::chain::Chain;
 use crate::error::ensure;
 use crate::model::{Boundary, CompleteTree, Graph, Levels, Model, Potts, RandomCluster, Spin};
 use crate::numeric::{Rational, Wide};
@@ -21,6 +23,35 @@ pub enum Start {
     Random,
     /// No edge open. Chains on spins refuse it.
     Empty,
+    /// The last spin, q − 1, on every free vertex: all wrong under `mono`. Chains on edges refuse it.
+    Wrong,
+}
+
+impl Start {
+    /// Refuses a start that `chain` does not have.
+    pub(crate) fn check(self, chain: &Chain) -> Result<()> {
+        match self {
+            Self::Empty | Self::Wrong if chain.moves_edges() == (self == Self::Wrong) => Err(self.refusal()),
+            _ => Ok(()),
+        }
+    }
+
+    fn refusal(self) -> Error {
+        let chains = if self == Self::Empty { "the rc-* chains have an" } else { "chains on spins have a" };
+        Error::Unsupported(format!("only {chains} {self} start"))
+    }
+}
+
+impl fmt::Display for Start {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Gibbs => "gibbs",
+            Self::Mono => "mono",
+            Self::Random => "random",
+            Self::Empty => "empty",
+            Self::Wrong => "wrong",
+        })
+    }
 }
 
 /// A law on `0..len` that is drawn from in logarithmic time: a heap of the weights under each node.
@@ -58,7 +89,7 @@ impl Listed {
 /// A start for spins, prepared for one model.
 #[derive(Debug)]
 pub(super) enum SpinStart<'a> {
-    Mono,
+    All(Spin),
     Random(usize),
     Given(&'a [Vec<Spin>]),
     /// A complete tree, from the root down.
@@ -73,9 +104,10 @@ impl<'a> SpinStart<'a> {
     pub fn new(model: &Model, start: Start) -> Result<Self> {
         match start {
             Start::Gibbs => Self::gibbs(model),
-            Start::Mono => Ok(Self::Mono),
+            Start::Mono => Ok(Self::All(0)),
+            Start::Wrong => Ok(Self::All(model.spins()? - 1)),
             Start::Random => model.spins().map(Self::Random),
-            Start::Empty => Err(Error::Unsupported("only the rc-* chains have an empty start".into())),
+            Start::Empty => Err(start.refusal()),
         }
     }
 
@@ -131,6 +163,7 @@ impl<'a> SpinStart<'a> {
         source: &mut Stream,
     ) -> Spin {
         match self {
+            Self::All(spin) => *spin,
             Self::Random(q) => source.uniform(*q),
             Self::Given(states) => states[replica][vertex],
             Self::Complete(gibbs, _) => gibbs.draw(depth, position, parent(), source),
@@ -142,7 +175,7 @@ impl<'a> SpinStart<'a> {
     pub fn state(&self, replica: usize, n: usize, source: &mut Stream) -> Vec<Spin> {
         let free = |graph: &Graph, spins: Vec<Spin>| graph.free().iter().map(|&u| spins[u]).collect();
         match self {
-            Self::Mono => vec![0; n],
+            Self::All(spin) => vec![*spin; n],
             Self::Random(q) => (0..n).map(|_| source.uniform(*q)).collect(),
             Self::Given(states) => states[replica].clone(),
             Self::Complete(gibbs, tree) => {
@@ -184,6 +217,7 @@ impl<'a> EdgeStart<'a> {
             Start::Mono => Ok(Self::All(true)),
             Start::Random => Ok(Self::Percolation([1.0; 2])),
             Start::Empty => Ok(Self::All(false)),
+            Start::Wrong => Err(start.refusal()),
         }
     }
 

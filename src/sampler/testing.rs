@@ -8,6 +8,7 @@ use std::convert::Infallible;
 use super::Observation;
 use super::start::with_pins;
 use crate::model::{Graph, Levels, Spin};
+use crate::random::Source;
 
 /// A generator that gives the words it was told to.
 #[derive(Debug)]
@@ -32,6 +33,25 @@ impl rand::TryRng for Script {
 
     fn try_fill_bytes(&mut self, _: &mut [u8]) -> Result<(), Infallible> {
         unreachable!("the samplers draw whole words")
+    }
+}
+
+/// The choices of one step, in the order in which the plain step asks for them.
+#[derive(Debug, Default, PartialEq)]
+pub struct Replay {
+    pub coins: VecDeque<bool>,
+    pub colours: VecDeque<Spin>,
+}
+
+impl Source for Replay {
+    type Weight = f64;
+
+    fn uniform(&mut self, _: usize) -> usize {
+        self.colours.pop_front().expect("a colour for each cluster")
+    }
+
+    fn weighted(&mut self, _: &[f64]) -> usize {
+        self.coins.pop_front().expect("a coin for each agreeing edge").into()
     }
 }
 

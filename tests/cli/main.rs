@@ -4,6 +4,7 @@ mod check;
 mod commands;
 mod gap;
 mod heights;
+mod mix;
 mod odd_values;
 mod reference;
 mod refusals;

@@ -39,7 +39,7 @@ fn each_refusal_is_one_line() {
         "gap -d 2 --height 7 -q 2 --beta 1 --boundary wired --chain glauber",
         "gap -d 2 --height 7 -q 2.5 --beta 1 --boundary wired --chain rc-heat-bath --method estimate",
         "gap --baseline fixtures/reference.json",
-        "mix -d 2 --height 1 -q 2 --beta 1,5",
+        "solve -d 2 --height 1 -q 2 --beta 1,5",
         "vm -d 2 --height 40 -q 3 --beta 1 --ell 9",
         "vm -d 2 --height 4 -q 3 --beta 1 --boundary wired --ell 1",
         "solve -d 2 --height 40 -q 3 --beta 1 --lags 30",

@@ -3,12 +3,12 @@
 use rayon::prelude::*;
 
 use super::Embedding;
-use crate::analysis::SampledRun;
+use crate::analysis::Counts;
 use crate::chain::{ClusterSw, Step};
 use crate::error::within_reach;
-use crate::numeric::Natural;
 use crate::random::Seed;
 use crate::sampler::Start;
+use crate::stats::Alpha;
 use crate::{Result, progress};
 
 const RUNS: usize = 9;
@@ -57,10 +57,11 @@ impl Embedding {
         // Colouring the empty start gives uniform spins, and the full start equal ones.
         let wired = self.wired()?;
         let settling = |start: Start| -> Result<_> {
-            let small = wired.free_vertices() < Natural::from(1u32 << 26);
-            let run =
-                if small { within_reach(SampledRun::new(&wired, start, seed.named("wired")))? } else { None };
-            Ok(run.and_then(SampledRun::settling_time).map(|steps| steps as u64))
+            let run = Counts::new(&wired)
+                .and_then(|counts| counts.watch(start, 3.0, RUNS, seed.named("wired"), Alpha::RUN));
+            Ok(within_reach(run)?
+                .filter(|run| run.settled.is_finite())
+                .map(|run| run.settled.ceil().max(1.0) as u64))
         };
         Ok(Crossings {
             from_empty: crossing(false),

@@ -1,7 +1,7 @@
 //! One side of the total variation, at every step. Mixing times and curves are both read from these.
 
 use crate::Evidence;
-use crate::numeric::{Interval, Natural, Weight, Wide};
+use crate::numeric::{Interval, Natural, Weight, Wide, larger, smaller};
 
 /// The last step at which a [`Decay::Stepwise`] is searched.
 const LAST_STEP: usize = 1 << 40;
@@ -37,7 +37,7 @@ impl Decay {
             Side::Upper if kept.upper() > Wide::ZERO => {
                 lost.lower().max((-Interval::from(kept.upper()).ln()).lower()).max(Wide::ZERO)
             }
-            _ => return Self::listed(side, vec![side.end(exp(ln_scale)).to_f64().min(1.0), 0.0]),
+            _ => return Self::listed(side, vec![side.end(exp(ln_scale)).to_f64(), 0.0]),
         };
         Self::Geometric { ln_scale, rate }
     }
@@ -48,9 +48,9 @@ impl Decay {
         match side {
             Side::Lower => {
                 bounds.push(0.0);
-                (1..bounds.len()).rev().for_each(|t| bounds[t - 1] = bounds[t - 1].max(bounds[t]));
+                (1..bounds.len()).rev().for_each(|t| bounds[t - 1] = larger(bounds[t - 1], bounds[t]));
             }
-            Side::Upper => (1..bounds.len()).for_each(|t| bounds[t] = bounds[t].min(bounds[t - 1])),
+            Side::Upper => (1..bounds.len()).for_each(|t| bounds[t] = smaller(bounds[t], bounds[t - 1])),
         }
         Self::Stepwise(Box::new(move |step| bounds.get(step).or(bounds.last()).map_or(1.0, |&x| x).into()))
     }
@@ -87,7 +87,10 @@ impl Bound {
     pub fn at(&self, step: usize) -> Wide {
         match (&self.decay, step.checked_add_signed(-self.delay)) {
             (_, None) => Wide::ONE,
-            (Decay::Stepwise(at), Some(step)) => at(step).max(Wide::ZERO).min(Wide::ONE),
+            // A NaN bounds nothing.
+            (Decay::Stepwise(at), Some(step)) => {
+                self.side.end(Interval::from(at(step))).max(Wide::ZERO).min(Wide::ONE)
+            }
             (Decay::Geometric { ln_scale, rate }, Some(step)) => {
                 self.side.end(exp(*ln_scale - Interval::from(*rate) * Interval::whole(step)))
             }
@@ -113,7 +116,7 @@ impl Bound {
 }
 
 /// A step at which `holds` and at whose predecessor it does not, by doubling and halving.
-fn first(holds: impl Fn(usize) -> bool) -> Option<usize> {
+pub(super) fn first(holds: impl Fn(usize) -> bool) -> Option<usize> {
     let doubled = std::iter::successors(Some(0), |&step| (step < LAST_STEP).then_some((2 * step).max(1)));
     let mut high = doubled.into_iter().find(|&step| holds(step))?;
     let mut low = high / 2;

@@ -1,42 +1,46 @@
-//! SW on a free tree, where each edge agrees or not by a two-state chain of its own.
+//! SW on a free tree, where each edge agrees or not by a two-state chain of its own, which keeps p(1 − 1/q) of
+//! its start a step. Given which edges agree, one step makes the spins uniform.
 
+use super::bound::{Bound, Decay, Side, exp};
 use crate::Evidence;
-use crate::exact::MixingTime;
 use crate::model::Model;
 use crate::numeric::{Interval, Weight, Wide};
+use crate::sampler::Start;
 
-/// Brackets the mixing time of independent edges that each keep `memory` of their start a step. For SW
-/// that is p(1 − 1/q); given which edges agree, one step makes the spins uniform.
-///
-/// With H² the squared Hellinger distance of one edge, the product of m edges has total variation
-/// between 1 − (1 − H²)^m and √(2mH²).
-pub(crate) fn free_tree_bracket(model: &Model, memory: Interval) -> MixingTime {
-    let (one, m, coupling) = (Interval::one(), Interval::from(&model.edges()), model.coupling());
-    let against = (Interval::from(model.q()) - one) * coupling.w::<Interval>();
+/// With H² the squared Hellinger distance of one edge and B = (1 − H²)^m, the product of m edges has total
+/// variation between 1 − B and √(1 − B²).
+pub(super) fn bounds(tree: &Model, start: Option<Start>) -> [Bound; 2] {
+    let (zero, one, q) = (Interval::zero(), Interval::one(), Interval::from(tree.q()));
+    let (m, coupling) = (Interval::from(&tree.edges()), tree.coupling());
+    let (against, memory) = ((q - one) * coupling.w::<Interval>(), coupling.p::<Interval>() * (q - one) / q);
+    // The chances that an edge agrees and that it differs.
     let law = [one / (one + against), against / (one + against)];
-    let hellinger = |steps: usize| {
+    let starts = match start {
+        None => vec![[one, zero], [zero, one]],
+        Some(Start::Random) => vec![[one / q, (q - one) / q]],
+        Some(_) => vec![[one, zero]],
+    };
+    let hellinger = move |steps: usize| {
         let kept = memory.power(steps);
-        let from = |[own, other]: [Interval; 2]| {
-            let roots =
-                [(own + kept * other).sqrt() + own.sqrt(), (other * (one - kept)).sqrt() + other.sqrt()];
-            ((kept * other / roots[0]).square() + (kept * other / roots[1]).square()) / Interval::whole(2)
+        let from = |start: &[Interval; 2]| {
+            let shift = kept * (start[0] * law[1] - start[1] * law[0]);
+            let part = |i: usize| shift / ((kept * start[i] + (one - kept) * law[i]).sqrt() + law[i].sqrt());
+            (part(0).square() + part(1).square()) / Interval::whole(2)
         };
-        m * from(law).max(from([law[1], law[0]]))
+        starts.iter().map(from).fold(zero, Interval::max)
     };
-    let first = |holds: &dyn Fn(Interval) -> bool| {
-        let mut high =
-            std::iter::successors(Some(1usize), |t| Some(2 * t)).take(48).find(|&t| holds(hellinger(t)))?;
-        let mut low = high / 2;
-        while high - low > 1 {
-            let middle = low.midpoint(high);
-            *if holds(hellinger(middle)) { &mut high } else { &mut low } = middle;
-        }
-        Some(high)
+    let own = hellinger.clone();
+    let lower = move |steps| {
+        let total = Interval::from((m * own(steps)).lower().max(Wide::ZERO));
+        (one - exp(-total)).max(total / (one + total)).lower()
     };
-    let far = (Interval::whole(4) / Interval::whole(3)).ln();
-    MixingTime {
-        lower: first(&|distance| !far.is_below(&distance)).unwrap_or(1).into(),
-        upper: first(&|distance| distance.upper() <= Wide::from(1.0 / 32.0)).map(Into::into),
-        evidence: Evidence::Certified,
-    }
+    let upper = move |steps| {
+        let (edge, twice) = (Interval::from(hellinger(steps).upper()), m + m);
+        let close = edge.upper() < Wide::from(0.5);
+        let square = if close { one - exp(-twice * edge / (one - edge)) } else { one };
+        if steps == 0 { Wide::ONE } else { square.min(twice * edge).sqrt().upper() }
+    };
+    let bound =
+        |side, at| Bound::new(side, Evidence::Certified, "the independent edges", Decay::Stepwise(at));
+    [bound(Side::Lower, Box::new(lower)), bound(Side::Upper, Box::new(upper))]
 }

@@ -1,163 +1,189 @@
-//! Mixing times: exact where the kernel fits, and otherwise every bound that applies.
+//! Mixing times and curves of total variation: exact where the kernel fits, and otherwise the best of every
+//! bound that applies. `docs/mixing.md` has the methods.
 
-#[allow(dead_code, reason = "curves are to read the rest")]
+mod bands;
 mod bound;
 mod contraction;
+mod counts;
 mod free;
-mod statistic;
+mod locality;
+mod methods;
+mod moments;
+mod spectral;
+#[cfg(test)]
+mod tests;
 
-pub(crate) use free::free_tree_bracket;
-use rayon::prelude::*;
-pub(crate) use statistic::SampledRun;
+pub(crate) use bands::from_meetings;
+use bound::{Bound, Side};
+pub(crate) use counts::Counts;
+pub(crate) use methods::heat_bath_meetings;
+use methods::{Found, Wanted};
+pub(crate) use spectral::from_slow_mode;
 
-use super::{as_spin_tree, gap};
 use crate::chain::Chain;
 use crate::error::{ensure, within_reach};
 use crate::exact::{Goal, MixingTime, Powers};
-use crate::model::{Boundary, Model};
-use crate::numeric::{Interval, Natural, Rational, Weight, Wide};
-use crate::random::Seed;
-use crate::sampler::coupling_time;
-use crate::stats::{Alpha, binomial};
-use crate::{Evidence, Result, progress};
+use crate::model::Model;
+use crate::numeric::{Interval, Natural, Rational, Weight, Wide, ratio};
+use crate::sampler::Start;
+use crate::{Evidence, Result, limits};
 
-/// The least whole number that is at least `bound`, or 0.
-fn ceiling(bound: Wide) -> Natural {
-    bound.to_rational().ceil().try_into().unwrap_or_default()
+/// The total variation at which a curve ends, unless it is given a number of steps.
+const CURVE_END: f64 = 1e-3;
+
+/// A question about how fast a chain forgets its start. Whatever is sampled for one answer is wrong with chance
+/// at most 1e-6, at all steps together.
+///
+/// ```
+/// use swtree::{Boundary, Chain, Mixing, Model, Start, ratio};
+///
+/// let model = Model::tree(2, 8, 2, 1.2, Boundary::Mono)?;
+/// let found = Mixing::new(&model, &Chain::Sw).time(&ratio(1, 10))?;
+/// assert!(found.time.lower >= 6u8.into() && found.time.upper.unwrap() <= 40u8.into());
+///
+/// let curve = Mixing::new(&model, &Chain::Sw).start(Start::Wrong).curve(Some(40))?;
+/// assert!(curve.distances[2][0] > 0.9 && curve.distances[40][1] < 0.05);
+/// # Ok::<(), swtree::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Mixing<'a> {
+    model: &'a Model,
+    chain: &'a Chain,
+    start: Option<Start>,
+    seed: u64,
 }
 
-/// An upper bound on ln(1/μ_min) that needs only the model's size.
-fn ln_inverse_least_mass(model: &Model, chain: &Chain) -> Interval {
-    let (q, coupling) = (Interval::from(model.q()), model.coupling());
-    let (p, w, m) = (coupling.p::<Interval>(), coupling.w::<Interval>(), Interval::from(&model.edges()));
-    match chain.moves_edges() {
-        // Given all the others, an edge takes either state with at least this chance.
-        true => -(p.min(w).min(p.min(q * w) / (p + q * w))).ln() * m,
-        false => Interval::from(&model.free_vertices()) * q.ln() - w.ln() * m,
-    }
+/// A mixing time, and where its bounds come from.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct MixingReport {
+    /// The time, or its bounds.
+    pub time: MixingTime,
+    /// The method behind the lower bound, in words.
+    pub lower_by: Option<String>,
+    /// The method behind the upper bound.
+    pub upper_by: Option<String>,
+    /// Where all starts could not be coupled: one start, and a statistical upper bound on the time from there.
+    pub from_one_start: Option<(Start, Natural)>,
+    /// Why a method that might have done better did not.
+    pub notes: Vec<String>,
 }
 
-/// (1/gap − 1) ln 2 ≤ mixing time ≤ ⌈ln(4/μ_min)/gap⌉, if the gap has rigorous bounds in reach.
-pub(crate) fn mixing_from_gap(model: &Model, chain: &Chain) -> Result<Option<MixingTime>> {
-    let Some(gap) = gap::rigorous(model, chain)?.and_then(|gap| gap.bounds) else { return Ok(None) };
-    // The bounds are written out in full, so a gap below 2^(−100000) gives none.
-    if gap.upper().exponent() < -100_000 {
-        return Ok(None);
-    }
-    let (one, ln_2) = (Interval::one(), Interval::whole(2).ln());
-    let upper = (ln_inverse_least_mass(model, chain) + ln_2 + ln_2) / Interval::from(gap.lower());
-    Ok(Some(MixingTime {
-        lower: ceiling(((one / Interval::from(gap.upper()) - one) * ln_2).lower()),
-        upper: (upper.is_finite() && upper.upper().exponent() < 200_000).then(|| ceiling(upper.upper())),
-        evidence: Evidence::Certified,
-    }))
+/// The total variation from the stationary law, step by step.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Curve {
+    /// A lower and an upper bound at steps 0, 1, 2, ….
+    pub distances: Vec<[f64; 2]>,
+    /// The weakest evidence of any of them.
+    pub evidence: Evidence,
+    /// Why a method that might have done better did not.
+    pub notes: Vec<String>,
 }
 
-/// A time by which the empty and full starts of the heat bath have met with chance 3/4, if one is found
-/// within `cap` steps. It is wrong with chance at most `alpha`. `meeting` runs one coupling.
-pub(crate) fn coupling_bound(
-    meeting: impl Fn(Seed) -> Result<Option<u64>> + Sync,
-    seed: Seed,
-    alpha: Alpha,
-) -> Result<Option<u64>> {
-    const RUNS: usize = 128;
-    // One run first, so that a coupling that never meets costs only that one.
-    if meeting(seed.named("trial"))?.is_none() {
-        return Ok(None);
+impl<'a> Mixing<'a> {
+    /// Asks about the worst start, with seed 0.
+    pub fn new(model: &'a Model, chain: &'a Chain) -> Self {
+        Self { model, chain, start: None, seed: 0 }
     }
-    let run = |index: usize| {
-        progress::report(|| format!("coupling the empty and full starts, {RUNS} times"));
-        Ok(meeting(seed.child(index as u64))?.unwrap_or(u64::MAX))
-    };
-    let mut times: Vec<_> = (0..RUNS).into_par_iter().map(run).collect::<Result<_>>()?;
-    times.sort_unstable();
-    // That many runs would hardly all have met before the true 3/4 quantile.
-    let rank = (1..=RUNS).find(|&rank| alpha.rejects(binomial::ln_upper_tail(RUNS, 0.75, rank)));
-    Ok(rank.map(|rank| times[rank - 1]).filter(|&time| time < u64::MAX))
-}
 
-/// The bounds for SW on the spins of a tree that do not come from its gap.
-fn sw_on_tree(tree: &Model, seed: Seed) -> Result<MixingTime> {
-    if !tree.has_pins() {
-        let theta =
-            tree.coupling().p::<Interval>() * (Interval::one() - Interval::one() / Interval::from(tree.q()));
-        return Ok(free_tree_bracket(tree, theta));
+    /// Asks about this start only.
+    #[must_use]
+    pub fn start(self, start: Start) -> Self {
+        Self { start: Some(start), ..self }
     }
-    let (lower, evidence) = statistic::lower_bound(tree, seed)?;
-    Ok(MixingTime { lower: lower.into(), upper: None, evidence })
+
+    /// The seed of the sampled bounds.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// The least step at which the total variation is at most `eps`, or bounds on it.
+    ///
+    /// # Errors
+    /// If `eps` is not between 0 and 1, if the chain or the start does not apply, or if no method does.
+    pub fn time(&self, eps: &Rational) -> Result<MixingReport> {
+        let shown = Wide::from(eps);
+        let in_range = Rational::ZERO < *eps && *eps < Rational::ONE;
+        ensure!(in_range, Invalid, "eps must lie strictly between 0 and 1, not {shown:.6}");
+        let mut found = Found::new(Wanted::Time(Interval::from(eps)));
+        if let Some(powers) = self.powers()? {
+            let start = self.start.map(|start| methods::states_of(self.chain, start, powers.states()));
+            let (time, why) = powers.time(&Goal { eps: eps.clone(), start })?;
+            found.dense = Some(time);
+            found.notes.extend(why);
+        }
+        found.gather(self)?;
+        let ([(lower, lower_evidence, lower_by), (upper, upper_evidence, upper_by)], eps) =
+            ([Side::Lower, Side::Upper].map(|side| found.best_time(side)), Interval::from(eps));
+        let evidence = lower_evidence.min(upper_evidence);
+        let from_one_start = found.one_start.and_then(|(start, bound)| Some((start, bound.time(eps)?)));
+        Ok(MixingReport {
+            from_one_start: from_one_start
+                .filter(|(_, steps)| upper.as_ref().is_none_or(|upper| steps < upper)),
+            time: MixingTime { lower: lower.unwrap_or_default(), upper, evidence },
+            lower_by,
+            upper_by,
+            notes: found.notes,
+        })
+    }
+
+    /// The total variation at steps 0 to `steps`. By default the curve goes on until it is surely under 0.001. If
+    /// that takes over [`limits::ROWS`] steps, it goes twice as far as the lower bound is above 0.001, or as far as the
+    /// upper one falls.
+    ///
+    /// # Errors
+    /// As [`time`](Self::time), and if `steps` is over [`limits::ROWS`].
+    pub fn curve(&self, steps: Option<usize>) -> Result<Curve> {
+        ensure!(steps <= Some(limits::ROWS), TooLarge, "a curve has at most {} steps", limits::ROWS);
+        let mut found = Found::new(Wanted::Curve(steps));
+        if let Some(powers) = self.powers()? {
+            found.add_powers(&powers, self.chain, self.start, None);
+        }
+        found.gather(self)?;
+        if let Some((start, _)) = found.one_start {
+            found.notes.push(format!("the curve from the start `{start}` has an upper bound from coupling"));
+        }
+        let last = steps.unwrap_or_else(|| {
+            let [lower, upper] =
+                [Side::Lower, Side::Upper].map(|side| usize::try_from(found.best_time(side).0?).ok());
+            upper.filter(|&last| last <= limits::ROWS).unwrap_or_else(|| {
+                let upper = |step| found.best_distance(Side::Upper, step).0;
+                let flat = bound::first(|step| upper(step) <= upper(limits::ROWS)).unwrap_or(0);
+                let last = lower.unwrap_or(limits::ROWS).saturating_mul(2).max(flat).clamp(10, limits::ROWS);
+                found
+                    .notes
+                    .push(format!("the curve stops at step {last}, before it is surely under {CURVE_END}"));
+                last
+            })
+        });
+        let mut evidence = Evidence::Certified;
+        let mut at = |step| {
+            [Side::Lower, Side::Upper].map(|side| {
+                let (distance, behind) = found.best_distance(side, step);
+                evidence = evidence.min(behind);
+                let tiny = if side == Side::Upper && !distance.is_zero() { f64::MIN_POSITIVE } else { 0.0 };
+                distance.as_double().unwrap_or(tiny)
+            })
+        };
+        Ok(Curve { distances: (0..=last).map(&mut at).collect(), evidence, notes: found.notes })
+    }
+
+    /// Checks the question, and builds the dense kernel if that fits and is of use.
+    fn powers(&self) -> Result<Option<Powers<'a>>> {
+        self.chain.check(self.model)?;
+        self.start.map_or(Ok(()), |start| start.check(self.chain))?;
+        if self.start == Some(Start::Gibbs) {
+            Ok(None)
+        } else {
+            within_reach(Powers::new(self.model, self.chain))
+        }
+    }
 }
 
 /// The mixing time of `chain` on `model`, or bounds on it. Only sampled bounds use the seed, and they
-/// are wrong with chance at most 1e-6.
+/// are wrong with chance at most 1e-6. [`Mixing`] takes another distance or a start, and gives curves.
 pub fn mixing_time(model: &Model, chain: &Chain, seed: u64) -> Result<MixingTime> {
-    Ok(explained_mixing_time(model, chain, seed)?.0)
-}
-
-impl MixingTime {
-    /// Takes whichever bounds of `other` are better, and with them its evidence.
-    fn combine(&mut self, other: Self) {
-        let raises = other.lower > self.lower;
-        let lowers = other.upper.is_some() && (self.upper.is_none() || other.upper < self.upper);
-        if raises || lowers {
-            self.evidence = self.evidence.min(other.evidence);
-        }
-        if raises {
-            self.lower = other.lower;
-        }
-        if lowers {
-            self.upper = other.upper;
-        }
-    }
-}
-
-/// Also says why a dense kernel left only a bracket.
-pub(crate) fn explained_mixing_time(
-    model: &Model,
-    chain: &Chain,
-    seed: u64,
-) -> Result<(MixingTime, Option<String>)> {
-    chain.check(model)?;
-    let unknown = MixingTime { lower: Natural::ONE, upper: None, evidence: Evidence::Certified };
-    let dense = within_reach(Powers::new(model, chain))?.map(|powers| powers.time(&Goal::default()));
-    let (mut known, why) = dense.transpose()?.unwrap_or((unknown.clone(), None));
-    if let Some(bound) = contraction::bound(model, chain).filter(|_| known.steps().is_none()) {
-        known.combine(MixingTime { upper: bound.time(0.25.into()), ..unknown });
-    }
-    if known.steps().is_some() {
-        return Ok((known, None));
-    }
-    mixing_from_gap(model, chain)?.into_iter().for_each(|bracket| known.combine(bracket));
-    let (seed, tree) = (Seed::new(seed), as_spin_tree(model));
-    if let Some(tree) = tree.as_ref().filter(|_| matches!(chain, Chain::Sw | Chain::ClusterSw)) {
-        // SW on edges is half a step from SW on spins, so their mixing times are within 1; and the spins
-        // of a wired tree are half a step from its edges.
-        let apart = Natural::from(if chain.moves_edges() { 1u8 } else { 2 * u8::from(tree != model) });
-        if let Some(MixingTime { lower, upper, evidence }) = within_reach(sw_on_tree(tree, seed))? {
-            let lower = lower.max(apart.clone()) - &apart;
-            known.combine(MixingTime { lower, upper: upper.map(|upper| upper + apart), evidence });
-        }
-    }
-    if *chain == Chain::HEAT_BATH && *model.q() >= Rational::ONE {
-        let m = Interval::from(&model.edges()).upper().to_f64();
-        let on_tree = model
-            .complete_tree()
-            .is_some_and(|tree| matches!(tree.boundary(), Boundary::Wired | Boundary::Mono));
-        let cap = if on_tree { 2e7 } else { 1e8 / m };
-        // Every edge must be touched, which takes m ln m steps.
-        if m * m.ln() < cap {
-            let bound = coupling_bound(|seed| coupling_time(model, seed, cap as u64), seed, Alpha::RUN)?;
-            known.combine(MixingTime {
-                lower: Natural::ZERO,
-                upper: bound.map(Natural::from),
-                evidence: Evidence::Statistical,
-            });
-        }
-    }
-    let states = chain.describe_states(model);
-    ensure!(
-        known.upper.is_some() || !known.lower.is_one() || tree.is_some(),
-        TooLarge,
-        "{chain} has {states} states here, too many for a dense kernel, and no bound applies to this graph"
-    );
-    Ok((known, why))
+    Ok(Mixing::new(model, chain).seed(seed).time(&ratio(1, 4))?.time)
 }

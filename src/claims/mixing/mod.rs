@@ -3,6 +3,7 @@
 mod all_boundaries;
 mod decay;
 mod entropy_mixing;
+mod growth;
 mod mixing_lower;
 mod mixing_upper;
 mod spatial_mixing;

@@ -38,7 +38,7 @@ pub trait Dice: Send + Sync {
 
 /// A coin that compares random digits with those of its chance until they differ.
 #[derive(Clone, Debug)]
-struct Coin {
+pub struct Coin {
     /// The chance times 2^DIGITS, most significant word first.
     digits: [u64; DIGITS / 64],
     /// Tosses that start after the quick digits, in the low `left` bits.
@@ -48,7 +48,7 @@ struct Coin {
 
 impl Coin {
     /// The coin with chance 1 − wᵏ.
-    fn any_of(k: usize, w: &Rational) -> Self {
+    pub fn any_of(k: usize, w: &Rational) -> Self {
         let one = Natural::ONE << DIGITS;
         let w = Natural::try_from((w * Rational::from(one.clone())).ceil()).unwrap_or_default();
         // Products round up, so the chance stays below 1 and its digits hold it.
@@ -73,7 +73,7 @@ impl Coin {
 
     /// Keeps the lanes that toss heads.
     #[inline(always)]
-    fn thin(&mut self, arch: Arch, lanes: &mut [u64], rng: &mut impl Rng) {
+    pub fn thin(&mut self, arch: Arch, lanes: &mut [u64], rng: &mut impl Rng) {
         let (mut reserve, mut left) = (self.reserve, self.left);
         for word in lanes {
             let (mut tied, mut heads) = (*word, 0);
@@ -103,7 +103,7 @@ impl Coin {
 
 /// A die with q faces, which rejects the values of its bit planes from q up.
 #[derive(Clone, Debug)]
-struct Die {
+pub struct Die {
     q: usize,
     /// Accepted spins, in the low `left` bits of each plane.
     reserve: [u64; PLANES],
@@ -111,6 +111,10 @@ struct Die {
 }
 
 impl Die {
+    pub fn new(q: usize) -> Self {
+        Self { q, reserve: [0; PLANES], left: 0 }
+    }
+
     /// Draws each plane of `spins` afresh, and returns the lanes that are rejected.
     #[inline(always)]
     fn attempt(q: usize, spins: &mut [u64], rng: &mut impl Rng) -> u64 {
@@ -122,8 +126,9 @@ impl Die {
         above
     }
 
+    /// Gives each of `lanes` a uniform spin. The planes of `spins` start `stride` words apart.
     #[inline(always)]
-    fn roll(&mut self, arch: Arch, lanes: &[u64], spins: &mut [u64], stride: usize, rng: &mut impl Rng) {
+    pub fn roll(&mut self, arch: Arch, lanes: &[u64], spins: &mut [u64], stride: usize, rng: &mut impl Rng) {
         match planes(self.q) {
             _ if self.q.is_power_of_two() => {
                 for plane in spins.chunks_mut(stride) {
@@ -190,7 +195,7 @@ pub struct Odds {
 
 impl Odds {
     pub fn new(q: usize, coupling: &Coupling, arity: usize) -> Self {
-        let (w, die) = (coupling.w(), Die { q, reserve: [0; PLANES], left: 0 });
+        let (w, die) = (coupling.w(), Die::new(q));
         Self { edge: Coin::any_of(1, &w), bundle: Coin::any_of(arity, &w), die }
     }
 }
@@ -297,13 +302,7 @@ mod tests {
         // Every lane first rolls a 3. The reserve is 1, 2, 3, 0, 0, …, and its 3 is rolled again as a 2.
         let mut rng = Script::new([!0, !0, 0b101, 0b110, 0, !0, !0, !0]);
         let mut spins = [0b1000, 0, 0, 0];
-        Die { q: 3, reserve: [0; PLANES], left: 0 }.roll(
-            Arch::new(),
-            &[0b101, 0b11],
-            &mut spins,
-            2,
-            &mut rng,
-        );
+        Die::new(3).roll(Arch::new(), &[0b101, 0b11], &mut spins, 2, &mut rng);
         assert_eq!(spins, [0b1001, 0, 0b100, 0b01]);
     }
 }

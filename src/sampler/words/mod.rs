@@ -14,4 +14,5 @@ mod plan;
 mod tests;
 mod tree;
 
+pub(super) use dice::{Coin, Die, planes};
 pub(super) use plan::Plan;

@@ -123,7 +123,7 @@ impl<'a> Plan<'a> {
         seed: Seed,
     ) {
         let (layout, free, mut stream) = (forest.layout.clone(), forest.free_levels(), seed.stream());
-        let zeros = if matches!(start, SpinStart::Mono) { free } else { 0 };
+        let zeros = if matches!(start, SpinStart::All(0)) { free } else { 0 };
         layout.visit(zeros..layout.levels.len(), |run| {
             if run.level == free {
                 for (lane, pin) in run.lanes().zip(self.heap.tree.pins(self.q, run.positions.clone())) {

@@ -1,7 +1,5 @@
 //! The word-parallel step against the plain one on the same coins, and against itself on other machines.
 
-use std::collections::VecDeque;
-
 use pulp::Arch;
 
 use super::Plan;
@@ -10,11 +8,11 @@ use super::dice::{Dice, FairDice};
 use super::tree::Tree;
 use crate::chain::{Step, SwendsenWang};
 use crate::model::{Boundary, Model, Spin};
-use crate::random::{Seed, Source};
+use crate::random::Seed;
 use crate::sampler::group::{Group, Observation};
 use crate::sampler::heap::{Heap, first_at};
 use crate::sampler::start::{SpinStart, Start, with_pins};
-use crate::sampler::testing::{level_counts_of, observation_of, on_threads};
+use crate::sampler::testing::{Replay, level_counts_of, observation_of, on_threads};
 
 /// Fair dice that remember the last rows they were asked about, and their answers.
 struct Recorder {
@@ -41,25 +39,6 @@ impl Dice for Recorder {
     fn recolour(&mut self, arch: Arch, lanes: &[u64], spins: &mut [u64], stride: usize) {
         self.dice.recolour(arch, lanes, spins, stride);
         (self.tops, self.colours) = (lanes.to_vec(), spins.chunks(stride).map(<[u64]>::to_vec).collect());
-    }
-}
-
-/// The choices of one step, in the order in which the plain step asks for them.
-#[derive(Debug, Default, PartialEq)]
-struct Replay {
-    coins: VecDeque<bool>,
-    colours: VecDeque<Spin>,
-}
-
-impl Source for Replay {
-    type Weight = f64;
-
-    fn uniform(&mut self, _: usize) -> usize {
-        self.colours.pop_front().expect("a colour for each cluster")
-    }
-
-    fn weighted(&mut self, _: &[f64]) -> usize {
-        self.coins.pop_front().expect("a coin for each agreeing edge").into()
     }
 }
 

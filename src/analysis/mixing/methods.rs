@@ -1,0 +1,351 @@
+//! Which bounds are worth their cost for a question, and the best that they say together.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::bound::Decay;
+use super::{
+    Bound, CURVE_END, Counts, Mixing, Side, contraction, free, from_meetings, locality, moments, spectral,
+};
+use crate::analysis::as_spin_tree;
+use crate::chain::Chain;
+use crate::error::{ensure, within_reach};
+use crate::exact::{MixingTime, Powers};
+use crate::model::{Boundary, CompleteTree, Model};
+use crate::numeric::{Interval, Natural, Rational, Weight, Wide};
+use crate::random::Seed;
+use crate::sampler::{Couplings, Start, coupling_time};
+use crate::stats::Alpha;
+use crate::{Error, Evidence, Result, limits, progress};
+
+/// Products of entries to spend on the powers behind a curve: about a minute.
+const DENSE_WORK: f64 = 2e12;
+const DENSE: &str = "powers of the kernel";
+
+/// The false alarms of one sampled bound. An answer has at most three: counts, all starts, and one start.
+fn alpha() -> Alpha {
+    Alpha::RUN.split(3)
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Wanted {
+    /// The time at this distance.
+    Time(Interval),
+    /// The curve, perhaps to a given step.
+    Curve(Option<usize>),
+}
+
+/// The states of a dense kernel that `start` is uniform on.
+pub(super) fn states_of(chain: &Chain, start: Start, states: usize) -> Range<usize> {
+    match (start, chain.moves_edges()) {
+        (Start::Mono, false) | (Start::Empty, _) => 0..1,
+        (Start::Mono, true) | (Start::Wrong, _) => states - 1..states,
+        (Start::Random | Start::Gibbs, _) => 0..states,
+    }
+}
+
+/// The same question about SW on the spins of a pinned or free tree.
+struct OnTree {
+    tree: Model,
+    /// None is the worst start.
+    start: Option<Start>,
+    /// The steps by which a lower and an upper bound on the tree move. No lower one holds if the start has no
+    /// counterpart there.
+    delays: (Option<isize>, isize),
+    /// If the starts go by other names on the tree, what its random one is called here.
+    random: Option<Start>,
+}
+
+impl OnTree {
+    fn new(&Mixing { model, chain, start, .. }: &Mixing) -> Option<Self> {
+        let tree = as_spin_tree(model)?;
+        let (start, delays, random) = match (chain, start) {
+            (Chain::Sw, _) if tree == *model => (start, (Some(0), 0), None),
+            // Wired spins are `mono` ones turned by the boundary's spin, which one step makes uniform.
+            (Chain::Sw, Some(Start::Wrong)) => (Some(Start::Mono), (Some(0), 0), Some(Start::Random)),
+            (Chain::Sw, _) => (start, (Some(0), 0), Some(Start::Random)),
+            // Edges and spins alternate, and no half step increases the distance.
+            (Chain::ClusterSw, None) => (None, (Some(-1), 1), Some(Start::Empty)),
+            (Chain::ClusterSw, Some(Start::Empty)) => (Some(Start::Random), (Some(0), 1), Some(Start::Empty)),
+            (Chain::ClusterSw, Some(Start::Mono))
+                if tree.complete_tree().is_some_and(|tree| tree.is_even()) =>
+            {
+                (start, (Some(0), 1), Some(Start::Empty))
+            }
+            (Chain::ClusterSw, _) => (None, (None, 1), Some(Start::Empty)),
+            _ => return None,
+        };
+        Some(Self { tree, start, delays, random })
+    }
+
+    fn carried(&self, bound: Bound) -> Option<Bound> {
+        let delay = if bound.side == Side::Lower { self.delays.0? } else { self.delays.1 };
+        Some(bound.delayed(delay))
+    }
+}
+
+/// What has been found so far.
+pub(super) struct Found {
+    wanted: Wanted,
+    pub bounds: Vec<Bound>,
+    /// The time that the dense kernel gave.
+    pub dense: Option<MixingTime>,
+    /// Whether a dense kernel has covered all that is wanted.
+    is_covered: bool,
+    pub one_start: Option<(Start, Bound)>,
+    pub notes: Vec<String>,
+}
+
+impl Found {
+    pub fn new(wanted: Wanted) -> Self {
+        Self {
+            wanted,
+            bounds: Vec::new(),
+            dense: None,
+            is_covered: false,
+            one_start: None,
+            notes: Vec::new(),
+        }
+    }
+
+    fn eps(&self) -> Interval {
+        if let Wanted::Time(eps) = self.wanted { eps } else { CURVE_END.into() }
+    }
+
+    /// The best bound on the time, with its evidence and method. Among equals the evidence decides.
+    pub fn best_time(&self, side: Side) -> (Option<Natural>, Evidence, Option<String>) {
+        let dense = self.dense.clone().and_then(|time| {
+            Some((if side == Side::Lower { time.lower } else { time.upper? }, time.evidence, DENSE))
+        });
+        let own = self.bounds.iter().filter(|bound| bound.side == side);
+        let all = own
+            .filter_map(|bound| Some((bound.time(self.eps())?, bound.evidence, &*bound.method)))
+            .chain(dense);
+        let best = match side {
+            Side::Lower => all.max_by_key(|(steps, evidence, _)| (steps.clone(), *evidence)),
+            Side::Upper => all.min_by_key(|(steps, evidence, _)| (steps.clone(), Reverse(*evidence))),
+        };
+        best.map_or((None, Evidence::Certified, None), |(steps, evidence, by)| {
+            (Some(steps), evidence, Some(by.into()))
+        })
+    }
+
+    /// The best bound on the distance after `step` steps, with its evidence.
+    pub fn best_distance(&self, side: Side, step: usize) -> (Wide, Evidence) {
+        let trivial = (if side == Side::Lower { Wide::ZERO } else { Wide::ONE }, Evidence::Exact);
+        let own = self.bounds.iter().filter(|bound| bound.side == side);
+        own.map(|bound| (bound.at(step), bound.evidence)).fold(trivial, |best, next| {
+            let is_tighter = if side == Side::Lower { next.0 > best.0 } else { next.0 < best.0 };
+            if is_tighter || (next.0 == best.0 && next.1 > best.1) { next } else { best }
+        })
+    }
+
+    /// Whether no further method could add anything.
+    fn is_settled(&self) -> bool {
+        match self.wanted {
+            _ if self.is_covered => true,
+            Wanted::Time(_) => {
+                Some(self.best_time(Side::Lower).0.unwrap_or_default()) == self.best_time(Side::Upper).0
+            }
+            Wanted::Curve(_) => self.best_distance(Side::Upper, 1).0.is_zero(),
+        }
+    }
+
+    /// Adds the distances under a dense kernel, for as long as they are wanted. If it is the kernel of the model's
+    /// tree, each side has a delay.
+    pub fn add_powers(
+        &mut self,
+        powers: &Powers,
+        chain: &Chain,
+        start: Option<Start>,
+        delays: Option<[isize; 2]>,
+    ) {
+        let (n, mut distances, is_own, delays) =
+            (powers.states(), Vec::new(), delays.is_none(), delays.unwrap_or_default());
+        let affordable = (DENSE_WORK / (n as f64).powi(if start.is_some() { 2 } else { 3 })) as usize;
+        let each = powers.distances(start.map(|start| states_of(chain, start, n)));
+        for (step, [lower, upper]) in each.enumerate().take(affordable.min(limits::ROWS) + 1) {
+            progress::report(|| format!("distance after {step} steps"));
+            // The tree's step 0 does not see a wired boundary's spin.
+            let upper = if is_own || step > 0 { upper } else { 1.0 };
+            distances.push([lower, upper]);
+            // Once the lower end is 0, rounding is all that is left.
+            let (is_spent, is_under) = (lower == 0.0 && step > 0, Wide::from(upper) < self.eps().lower());
+            self.is_covered = match self.wanted {
+                Wanted::Time(_) => is_under,
+                Wanted::Curve(None) => is_under || step == limits::ROWS,
+                Wanted::Curve(Some(last)) => is_spent || step as isize + delays[0] >= last as isize,
+            };
+            if self.is_covered || is_spent {
+                break;
+            }
+        }
+        if distances.len() > affordable && !self.is_covered {
+            self.notes.push(format!("powers of {n} states stop at step {affordable}, after about a minute"));
+        }
+        for (i, side) in [Side::Lower, Side::Upper].into_iter().enumerate() {
+            let decay = Decay::listed(side, distances.iter().map(|ends| ends[i]).collect());
+            self.bounds.push(Bound::new(side, Evidence::Certified, DENSE, decay).delayed(delays[i]));
+        }
+    }
+
+    /// Adds the bounds that apply, cheap ones first, until the answer is settled.
+    pub fn gather(&mut self, question: &Mixing) -> Result<()> {
+        let (&Mixing { model, chain, start, seed }, on_tree) = (question, OnTree::new(question));
+        if start == Some(Start::Gibbs) {
+            let decay = Decay::listed(Side::Upper, vec![0.0]);
+            self.bounds.push(Bound::new(Side::Upper, Evidence::Exact, "stationarity", decay));
+        }
+        if self.is_settled() {
+            return Ok(());
+        }
+        self.bounds.extend(at_the_start(question).into_iter().chain(contraction::bound(model, chain)));
+        if let Some(on_tree) = &on_tree {
+            self.add_tree(on_tree, Seed::new(seed))?;
+        }
+        if *chain == Chain::HEAT_BATH && *model.q() >= Rational::ONE && !self.is_settled() {
+            self.add_heat_bath(model, Seed::new(seed))?;
+        }
+        if self.is_settled() {
+            return Ok(());
+        }
+
+        // Both sides of a gap are dear on a tall tree, and cannot beat an upper bound that is under their scale.
+        let scale = spectral::ln_scale(model, chain).lower();
+        let is_low = |upper: Natural| Interval::from(&upper).upper() < scale;
+        let from_gap = match on_tree.filter(|_| self.best_time(Side::Upper).0.is_some_and(is_low)) {
+            // The slow mode tells only in the tail.
+            Some(_) if start.is_some() || self.eps().upper() >= 0.25.into() => Vec::new(),
+            Some(on_tree) => spectral::from_slow_mode(&on_tree.tree)?.into_iter().collect(),
+            None => spectral::from_gap(model, chain)?,
+        };
+        self.bounds.extend(from_gap.into_iter().filter(|bound| start.is_none() || bound.side == Side::Upper));
+        let says_something =
+            self.bounds.iter().any(|bound| bound.side == Side::Upper || !bound.at(1).is_zero());
+        ensure!(
+            says_something || self.dense.is_some() || as_spin_tree(model).is_some(),
+            TooLarge,
+            "{chain} has {} states here, too many for a dense kernel, and no bound applies to this graph",
+            chain.describe_states(model)
+        );
+        Ok(())
+    }
+
+    fn add_tree(&mut self, on_tree: &OnTree, seed: Seed) -> Result<()> {
+        let OnTree { tree, start, delays, random } = on_tree;
+        let carried = |bounds: Vec<Bound>| bounds.into_iter().filter_map(|bound| on_tree.carried(bound));
+        if !tree.has_pins() {
+            self.bounds.extend(carried(free::bounds(tree, *start).into()));
+            return Ok(());
+        }
+        self.bounds.extend(carried(contraction::bound(tree, &Chain::Sw).into_iter().collect()));
+        // The tree can have far fewer states than the model.
+        if let (Some(delay), Some(_), false) = (delays.0, random, self.is_settled())
+            && let Some(powers) = within_reach(Powers::new(tree, &Chain::Sw))?
+        {
+            self.add_powers(&powers, &Chain::Sw, *start, Some([delay, delays.1]));
+        }
+        if self.is_settled() {
+            return Ok(());
+        }
+
+        let mut hardest = Start::Wrong;
+        match Counts::new(tree).and_then(|counts| counts.watch_from(*start, seed.named("counts"), alpha())) {
+            Ok(watched) => {
+                if let Some(far) = watched.iter().find(|runs| runs.settled.is_infinite()) {
+                    self.notes
+                        .push(format!("the counts were still far when given up, after {} steps", far.steps));
+                }
+                hardest = watched[0].start;
+                self.bounds.extend(carried(watched.into_iter().map(|runs| runs.bound).collect()));
+            }
+            Err(Error::TooLarge(why)) => {
+                self.bounds
+                    .extend(carried(within_reach(moments::bound(tree, *start))?.into_iter().collect()));
+                self.notes.push(format!("{why}, so the lower bound can be less than that of a shorter tree"));
+            }
+            Err(error) => return Err(error),
+        }
+        self.bounds.extend(carried(locality::bound(tree).filter(|_| start.is_none()).into_iter().collect()));
+        if self.is_settled() {
+            return Ok(());
+        }
+
+        let couplings = |name| Couplings { tree, runs: None, seed: seed.named(name) };
+        let all = self.met("the bounding chain", couplings("all starts").of_all_starts(), true)?;
+        let is_enough = all.as_ref().is_some_and(|bound| bound.time(self.eps()).is_some()) && start.is_none();
+        self.bounds.extend(carried(all.into_iter().collect()));
+        if !is_enough {
+            let own = start.unwrap_or(if random.is_some() { Start::Random } else { hardest });
+            let times = couplings("one start").with_a_sample(own);
+            let one = self
+                .met("the coupling with an exact sample", times, false)?
+                .and_then(|one| on_tree.carried(one));
+            match start {
+                Some(_) => self.bounds.extend(one),
+                None => self.one_start = one.map(|bound| (random.unwrap_or(own), bound)),
+            }
+        }
+        Ok(())
+    }
+
+    /// The bound that a coupling's meeting `times` give, or else a note on why they give none.
+    fn met(&mut self, name: &str, times: Result<Vec<Option<u64>>>, of_all: bool) -> Result<Option<Bound>> {
+        let times = match times {
+            Err(Error::TooLarge(why)) => {
+                self.notes.push(why);
+                return Ok(None);
+            }
+            times => times?,
+        };
+        let (met, runs) = (times.iter().flatten().count(), times.len());
+        let bound = from_meetings(name, &times, of_all, alpha());
+        if met < runs {
+            self.notes.push(format!("{name} met in {met} of {runs} runs before it was given up"));
+        } else if !of_all && self.best_time(Side::Upper).0.is_none() && bound.time(self.eps()).is_none() {
+            self.notes.push(format!("{runs} runs of {name} are too few to show so small a distance"));
+        }
+        Ok((met > 0).then_some(bound))
+    }
+
+    fn add_heat_bath(&mut self, model: &Model, seed: Seed) -> Result<()> {
+        let m = Interval::from(&model.edges()).upper().to_f64();
+        let is_fast = |tree: &CompleteTree| matches!(tree.boundary(), Boundary::Wired | Boundary::Mono);
+        let cap = if model.complete_tree().is_some_and(is_fast) { 2e7 } else { 1e8 / m };
+        let meeting = |seed| coupling_time(model, seed, cap as u64);
+        // Every edge must be touched, which takes m ln m steps. One run goes first, so that a coupling that never
+        // meets costs only that one.
+        let times = match m * m.ln() < cap && meeting(seed.named("trial"))?.is_some() {
+            true => heat_bath_meetings(meeting, 128, seed),
+            false => Err(Error::TooLarge(format!(
+                "the monotone coupling does not meet within {} steps",
+                cap as u64
+            ))),
+        };
+        let bound = self.met("the monotone coupling", times, true)?;
+        self.bounds.extend(bound);
+        Ok(())
+    }
+}
+
+/// The time of each of `runs` independent couplings of the empty and full starts.
+pub(crate) fn heat_bath_meetings(
+    meeting: impl Fn(Seed) -> Result<Option<u64>> + Sync,
+    runs: usize,
+    seed: Seed,
+) -> Result<Vec<Option<u64>>> {
+    progress::report(|| format!("coupling the empty and full starts, {runs} times"));
+    (0..runs as u64).into_par_iter().map(|run| meeting(seed.child(run))).collect()
+}
+
+/// One of N states has a mass of at most 1/N, and at β = 0 each has.
+fn at_the_start(&Mixing { model, chain, start, .. }: &Mixing) -> Option<Bound> {
+    let states = Interval::whole(chain.state_count(model).unwrap_or(usize::MAX).min(1 << 50));
+    let decay =
+        Decay::listed(Side::Lower, vec![(Interval::one() - Interval::one() / states).lower().to_f64()]);
+    start
+        .is_none_or(|start| start != Start::Random && model.coupling().is_zero())
+        .then(|| Bound::new(Side::Lower, Evidence::Certified, "the distance at the start", decay))
+}
