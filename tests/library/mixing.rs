@@ -121,7 +121,7 @@ fn wired_edges_are_a_step_from_mono_spins() {
 
 #[test]
 fn without_a_bounding_chain_one_start_is_coupled_with_a_sample() {
-    let model = Model::tree(2, 4, 21, 1.0, Boundary::Mono).unwrap();
+    let model = Model::tree(2, 4, 21, 0.08, Boundary::Mono).unwrap();
     let question = Mixing::new(&model, &Chain::Sw);
     let found = question.time(&ratio(1, 4)).unwrap();
     let (start, upper) = found.from_one_start.unwrap();
@@ -132,10 +132,10 @@ fn without_a_bounding_chain_one_start_is_coupled_with_a_sample() {
 #[test]
 fn past_sampling_the_lower_bound_says_so_and_still_grows() {
     let found = |height| {
-        let model = Model::tree(2, height, 20, 1.2, Boundary::Repeat(vec![0, 1])).unwrap();
+        let model = Model::tree(2, height, 20, 1e-3, Boundary::Repeat(vec![0, 1])).unwrap();
         Mixing::new(&model, &Chain::Sw).time(&ratio(1, 4)).unwrap()
     };
-    let [short, tall] = [40, 120].map(found);
+    let [short, tall] = [40, 200].map(found);
     assert!(
         short.notes[0].contains("can be less than that of a shorter tree")
             && tall.time.lower > short.time.lower
