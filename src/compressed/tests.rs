@@ -175,6 +175,7 @@ fn a_proposal_that_breaks_any_one_condition_is_refused() {
         proposal.summary.tilts[0] = proposal.summary.tilts[0] * Wide::from(1.0 - 1e-12);
     };
     assert!(!accepts(target, &shorten), "W is a contraction");
+    assert!(!accepts(target, &|proposal| proposal.summary.tilts[1] = 1e-12.into()), "a tilt of 0 stays 0");
 }
 
 #[test]
@@ -195,14 +196,13 @@ fn a_summary_must_split_into_blocks_as_its_embedding_does() {
 
 #[test]
 fn a_target_must_suit_the_tree() {
-    let classes = tree(2, 3, 2, 1.0, "repeat:0,1");
+    // Nothing is compressed on so small a tree, so nothing else can be refused.
+    let classes = tree(2, 1, 2, 1.0, "repeat:0,1");
     let certify = |lambda, pinned_spins: &[usize]| {
-        let search = Search::new(Target { lambda, pinned_spins: pinned_spins.to_vec() }, 5, 60.0);
+        let search = Search::new(Target { lambda, pinned_spins: pinned_spins.to_vec() }, 99, 60.0);
         gap_from_below(&classes, search.target(), &search).is_some()
     };
-    assert!(certify(0.9, &[0, 1]) && !certify(0.9, &[0]));
-    let short = tree(2, 1, 2, 1.0, "mono");
-    assert_eq!(gap_from_below(&short, honest(&short, -0.1, 99).target(), &honest(&short, 0.9, 99)), None);
+    assert!(certify(0.9, &[0, 1]) && !certify(0.9, &[0]) && !certify(-0.1, &[0, 1]));
 }
 
 #[test]
@@ -220,6 +220,29 @@ fn the_bound_for_every_height_is_just_under_the_least_gap() {
             "{bound} and {least} at {d}, {q}, {beta}"
         );
     }
+}
+
+#[test]
+fn the_induction_needs_a_summary_that_repeats() {
+    /// Lengthens each tilt a little more than the last, for 320 levels.
+    struct Restless(FixedPoint, AtomicUsize);
+    impl Proposer for Restless {
+        fn proposals(&self, message: &Message, step: Step) -> Option<impl Iterator<Item = Proposal>> {
+            let factor = Wide::from(1.0 + 1e-15 * self.1.fetch_add(1, Ordering::Relaxed) as f64);
+            Some(self.0.proposals(message, step)?.map(move |mut proposal| {
+                proposal.summary.tilts[0] = proposal.summary.tilts[0] * factor;
+                proposal
+            }))
+        }
+        fn goes_on(&self, level: usize) -> bool {
+            level < 320
+        }
+    }
+    let (coupling, target) =
+        (Coupling::from_beta(1.2).unwrap(), Target { lambda: 0.64, pinned_spins: vec![0] });
+    let restless = Restless(FixedPoint::new(Search::new(target.clone(), 4, 1.0), 300, false), 0.into());
+    assert_eq!(gap_at_every_height((2, 2, &coupling), 300, &target, &restless), None);
+    assert!(restless.1.into_inner() >= 2 * 319, "every level was accepted");
 }
 
 #[test]

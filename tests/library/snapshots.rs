@@ -48,11 +48,14 @@ fn estimates_beside_exact_values_and_brackets() {
                 .then(|| gap(&model, &Chain::Sw, Method::Auto, 0).unwrap());
             let exact = exact.map_or("-".into(), |gap| format!("{:.4}", gap.value.unwrap().to_f64()));
             let bounds = gap(&model, &Chain::Sw, Method::Bounds, 0).unwrap().bounds.unwrap();
-            let [lower, upper] = [bounds.lower(), bounds.upper()].map(|end| end.to_f64());
             let estimate = estimate_gap(&model, &Chain::Sw, Some(40_000), 0).unwrap();
             let (value, [low, high], name) =
                 (estimate.value.unwrap().to_f64(), estimate.interval.unwrap(), boundary.to_string());
-            writeln!(table, "{name:10}{height:<8}{beta}  {exact:8}[{lower:.2}, {upper:.3}]     {value:<10.3}[{low:.3}, {high:.3}]").unwrap();
+            writeln!(
+                table,
+                "{name:10}{height:<8}{beta}  {exact:8}{bounds:.3}    {value:<10.3}[{low:.3}, {high:.3}]"
+            )
+            .unwrap();
         }
     }
     insta::assert_snapshot!("estimates", table);

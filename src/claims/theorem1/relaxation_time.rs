@@ -1,57 +1,103 @@
-//! Theorem 1, run with numbers.
+//! Theorem 1, run with numbers, against the gap itself.
 
 use super::sw_vs_blocks::{gamma, pinned_tiles};
-use crate::analysis::sw_from_below;
+use crate::analysis::{Proof, sw_from_below};
 use crate::claims::prelude::*;
+use crate::compressed::{self, Effort};
 use crate::recursion::{Classes, gap_from_above};
+
+/// States up to which a tree is tiny, and its gap comes from the dense kernel.
+const STATES: usize = 512;
+/// A bracket must be much narrower than the rises of a ladder.
+const EFFORT: Effort = Effort { ratio: 1.002, seconds: 30.0, refining: 0.0, polishing: 0.0 };
 
 pub(super) static CLAIM: Claim = Claim {
     id: "relaxation-time",
     result: "Theorem 1",
-    statement: "At any height, gap(`sw`) ≥ γδ/(2(ℓ+1)), where δ = 1 − 2(ℓ+1)·VM(ℓ) is positive and γ is that of the \
-                tiled blocks. The bound stays under the gap on small trees, and under the variational upper bound \
-                on tall ones.",
+    statement: "If ℓ ≤ h and δ = 1 − 2(ℓ+1)·VM(ℓ) is positive, gap(`sw`) ≥ γδ/(2(ℓ+1)), where γ is that of the tiled \
+                blocks. On tall trees the gap comes from the compressed kernel, and both it and the bound level off.",
     rests_on: &["vm-pvm", "tiled-gap", "sw-vs-blocks"],
-    not_shown: "On tall trees the gap itself is not known, only that the two bounds do not cross.",
-    listed: || Ok(vec![ising(20)?.into(), ising(100)?.into()]),
+    shows: "Where δ > 0, the gap of SW, certified from both sides, lies above the bound of the paper's proof, and \
+            both level off with height",
+    not_shown: "Heights past those of the ladders; `gap --height all` proves a bound for all, at one d, q and β.",
+    listed: || {
+        trees(&[
+            (2, 96, 2, 1.2, "mono"),
+            (2, 48, 2, 0.6, "mono"),
+            (2, 48, 2, 2.5, "mono"),
+            (2, 32, 3, 0.9, "mono"),
+            (3, 32, 2, 0.4, "mono"),
+            (2, 48, 2, 0.9, "repeat:0,1"),
+            (2, 7, 2, 0.7, "random:1"),
+        ])
+    },
+    deep: || {
+        trees(&[
+            (2, 800, 2, 1.2, "mono"),
+            (2, 200, 3, 2.0, "mono"),
+            (2, 200, 2, 1.0, "repeat:0,0,1"),
+            (2, 10, 2, 1.0, "random:2"),
+        ])
+    },
     drawn: Some(|| {
-        let even = prop_oneof![Just(Boundary::Mono), Just(Boundary::Free)];
-        let tall = complete((2..4usize, 20..40usize, 2..4usize, betas(0.05, 4.0), even));
-        let mixed = complete((
-            Just(2),
-            3..7usize,
-            2..4usize,
-            betas(0.05, 1.0),
-            (0..1000u64).prop_map(Boundary::Random),
-        ));
-        prop_oneof![14 => plain(Models::trees().min_height(1)), 2 => tall, 1 => mixed].boxed()
+        let tall = complete((Just(2), 24..40usize, Just(2), betas(0.05, 4.0), Just(Boundary::Mono)));
+        let mixed = complete((Just(2), 3..6usize, 2..4usize, betas(0.05, 1.0), boundaries()));
+        prop_oneof![40 => plain(Models::trees().min_height(1)), 1 => tall, 2 => mixed].boxed()
     }),
-    check: |case, _| check(&case.model, 1.0),
-    controls: &[("the bound, raised just past the tree of height 2", |_| {
-        just_past(|factor| check(&ising(2)?, factor))
-    })],
+    check: |case, _| check(&case.model, &Chain::Sw, 1.0),
+    controls: &[
+        ("the boundary 0, 1, 0, 1, … at β = 1.9, past Kesten-Stigum, where no δ is positive", |_| {
+            gap_levels_off(&Model::tree(2, 40, 2, 1.9, Boundary::Repeat(vec![0, 1]))?)
+        }),
+        ("Glauber in place of SW", |_| check(&warm()?, &Chain::GLAUBER, 1.0)),
+        ("the bound, raised just past a tree of height 2", |_| {
+            just_past(|factor| check(&warm()?, &Chain::Sw, factor))
+        }),
+    ],
     ..Claim::USUAL
 };
 
-fn check(model: &Model, factor: f64) -> Result<Outcome> {
+fn warm() -> Result<Model> {
+    Model::tree(2, 2, 2, 0.1, Boundary::Mono)
+}
+
+/// The paper's proof at its best ℓ. With ℓ > h the tile is the whole tree, and the proof says nothing.
+fn proof(model: &Model) -> Result<Option<Proof>> {
     let classes = Classes::new(model)?;
-    let Ok(proof) = sw_from_below(&classes)? else { return Ok(Outcome::Vacuous) };
-    let (lower, upper) =
-        (Interval::from(proof.bound()) * Interval::from(factor), gap_from_above(&classes)?.into());
-    let bracket = Outcome::at_most(lower, upper, "the proof's bound ≤ the variational bound");
-    if within(model, &Chain::Sw, 512).is_err() {
-        return Ok(bracket);
+    Ok(sw_from_below(&classes)?.ok().filter(|proof| proof.ell <= classes.height()))
+}
+
+/// The gap by a route that owes nothing to the paper's proof.
+fn true_gap(model: &Model, chain: &Chain) -> Result<Interval> {
+    if *chain != Chain::Sw || within(model, chain, STATES).is_ok() {
+        return gap_of(model, chain);
     }
-    let (gap, tiled) = (gap_of(model, &Chain::Sw)?, Blocks::Tiled(proof.ell).list(&*model.graph()?)?);
-    Ok(bracket
-        .and(Outcome::at_most(lower, gap, "the proof's bound ≤ the gap"))
-        .and(Outcome::at_most(gap, upper, "the gap ≤ the variational bound").unless_refuted())
-        .and(
-            Outcome::at_most(
-                proof.gamma.into(),
-                gamma(&pinned_tiles(model, &tiled)?)?,
-                "the γ used ≤ γ by brute force",
-            )
-            .unless_refuted(),
-        ))
+    let classes = Classes::new(model)?;
+    compressed::bracket(&classes, gap_from_above(&classes)?, EFFORT)
+}
+
+fn gap_levels_off(model: &Model) -> Result<Outcome> {
+    let Some(height) = ladder_height(model, 3) else { return Ok(Outcome::Vacuous) };
+    levels_off(Evidence::Certified, "1/gap", height, |height| {
+        Ok(Interval::one() / true_gap(&at_height(model, height)?, &Chain::Sw)?)
+    })
+}
+
+fn check(model: &Model, chain: &Chain, factor: f64) -> Result<Outcome> {
+    assume!(!model.coupling().is_zero());
+    let Some(found) = proof(model)? else { return Ok(Outcome::Vacuous) };
+    let bound = Interval::from(found.bound()) * Interval::from(factor);
+    let is_under =
+        Outcome::at_most(bound, true_gap(model, chain)?, format!("the proof's bound ≤ gap({chain})"));
+    if within(model, &Chain::Sw, STATES).is_ok() {
+        let tiles = pinned_tiles(model, &Blocks::Tiled(found.ell).list(&*model.graph()?)?)?;
+        let gamma = Outcome::at_most(found.gamma.into(), gamma(&tiles)?, "the γ used ≤ γ by brute force");
+        return Ok(is_under.and(gamma.unless_refuted()).aside());
+    }
+    let Some(height) = ladder_height(model, found.ell) else { return Ok(is_under) };
+    let bound_levels_off = levels_off(Evidence::Certified, "1/(the proof's bound)", height, |height| {
+        let proof = sw_from_below(&Classes::new(&at_height(model, height)?)?)?;
+        Ok(Interval::one() / Interval::from(proof.map_or(Wide::ZERO, |proof| proof.bound())))
+    })?;
+    Ok(is_under.and(bound_levels_off.unless_loose()).and(gap_levels_off(model)?))
 }

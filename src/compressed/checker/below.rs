@@ -60,3 +60,17 @@ pub(in crate::compressed) fn gap_from_above(
     let [near, far] = chains.map(|root| root.deflated());
     (Interval::one() - (&(&near + &near) - &far).top_eigenvalue()).upper().min(Wide::ONE)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_chain_is_rounded_up_and_the_second_by_twice_as_much() {
+        let [near, far] =
+            [[0.49, 0.51], [0.4, 0.8]].map(|[low, high]| Interval::new(low.into(), high.into()));
+        let [first, second] = rounded_up([near, far].map(|exact| MatrixBall::enclosing(1, &[exact])));
+        let (first, second) = (Interval::from(first[0]) - near, Interval::from(second[0]) - far);
+        assert!(first.lower() >= Wide::ZERO && second.lower() >= first.upper() + first.upper());
+    }
+}
