@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::chart::Chart;
 use crate::analysis::sw_from_below;
+use crate::compressed::{self, Effort};
 use crate::recursion::{Classes, gap_from_above};
 use crate::{
     Boundary, Chain, Embedding, Error, Interval, Method, Model, Result, Thresholds, Wide, gap, mixing_time,
@@ -41,11 +42,20 @@ fn bracket(model: &Model, chain: &Chain) -> Result<Interval> {
     gap(model, chain, Method::Bounds, 0)?.bounds.ok_or_else(|| missing(model))
 }
 
-/// SW's gap between the bounds of Theorem 1's proof and of the per-level counts, which are quick at any height.
-fn proof_and_counts(model: &Model) -> Result<Interval> {
-    let classes = Classes::new(model)?;
-    let lower = sw_from_below(&classes)?.map_or(Wide::ZERO, |proof| proof.bound());
-    Ok(Interval::new(lower, gap_from_above(&classes)?))
+/// SW's gap from above and from below, to the 1% that a plot can show, and the bound of Theorem 1's proof.
+fn gap_and_proof(model: &Model) -> Result<[f64; 3]> {
+    let (classes, effort) =
+        (Classes::new(model)?, Effort { ratio: 1.01, seconds: 30.0, refining: 0.0, polishing: 0.0 });
+    let gap = compressed::bracket(&classes, gap_from_above(&classes)?, effort)?;
+    let proof = sw_from_below(&classes)?.map_or(Wide::ZERO, |proof| proof.bound());
+    Ok([gap.upper(), gap.lower(), proof].map(Wide::to_f64))
+}
+
+const GAP_LINES: [&str; 4] = ["mono, at most", "mono, at least", "mono, the paper's bound", "free, the gap"];
+
+fn gaps(height: f64, beta: f64, seed: u64) -> Result<[f64; 4]> {
+    let [upper, lower, proof] = gap_and_proof(&ising(height, beta, Boundary::Mono)?)?;
+    Ok([upper, lower, proof, value(&ising(height, beta, Boundary::Free)?, seed)?])
 }
 
 fn value(model: &Model, seed: u64) -> Result<f64> {
@@ -58,20 +68,8 @@ fn log10(value: Wide) -> f64 {
 
 fn gap_against_height(seed: u64) -> Result<Chart> {
     let heights = [1, 2, 3, 4, 6, 8, 12, 16, 20, 25, 30, 35, 40].map(f64::from);
-    let lines =
-        lines(["mono, upper bound", "mono, lower bound", "mono, the gap", "free, the gap"], heights, |h| {
-            let mono = ising(h, 1.2, Boundary::Mono)?;
-            let (bounds, exact) =
-                (proof_and_counts(&mono)?, if h <= 3.0 { value(&mono, seed)? } else { 0.0 });
-            Ok([
-                bounds.upper().to_f64(),
-                bounds.lower().to_f64(),
-                exact,
-                value(&ising(h, 1.2, Boundary::Free)?, seed)?,
-            ]
-            .map(f64::log10))
-        })?;
-    let caption = "SW on the binary Ising tree at β = 1.2. The lower bound is Theorem 1's proof run with numbers, and it levels off. The upper bound all but meets the gap where that is known.";
+    let lines = lines(GAP_LINES, heights, |height| Ok(gaps(height, 1.2, seed)?.map(f64::log10)))?;
+    let caption = "SW on the binary Ising tree at β = 1.2. The two certified ends under the monochromatic boundary all but coincide. They level off, and so does the bound of Theorem 1's proof, far below them.";
     Ok(Chart {
         title: "Gap against height",
         caption,
@@ -83,18 +81,7 @@ fn gap_against_height(seed: u64) -> Result<Chart> {
 }
 
 fn gap_against_beta(seed: u64) -> Result<Chart> {
-    let lines = lines(
-        ["mono, upper bound", "mono, lower bound", "free, the gap"],
-        (1..=30).map(|i| f64::from(i) / 10.0),
-        |beta| {
-            let bounds = proof_and_counts(&ising(30.0, beta, Boundary::Mono)?)?;
-            Ok([
-                bounds.upper().to_f64(),
-                bounds.lower().to_f64(),
-                value(&ising(30.0, beta, Boundary::Free)?, seed)?,
-            ])
-        },
-    )?;
+    let lines = lines(GAP_LINES, (1..=30).map(|i| f64::from(i) / 10.0), |beta| gaps(30.0, beta, seed))?;
     let thresholds = Thresholds::new(2, 2)?;
     let marks = vec![("uniqueness", thresholds.uniqueness()), ("Kesten-Stigum", thresholds.kesten_stigum())];
     let caption = "SW on the binary Ising tree of height 30. Under the monochromatic boundary it is slowest near the uniqueness threshold.";
