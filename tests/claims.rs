@@ -68,9 +68,8 @@ fn every_claim_has_a_control_and_rests_on_claims_that_exist() {
     }
 }
 
-#[test]
-fn the_summary_has_each_theorem_in_order_and_says_that_p_depends_on_n() {
-    let findings = claims::summary(&reports());
+fn assert_each_theorem_is_summed_up_in_order_and_p_depends_on_n(reports: &[Report]) {
+    let findings = claims::summary(reports);
     let theorems: Vec<_> =
         findings.iter().map_while(|finding| finding.result.strip_prefix("Theorem ")).collect();
     assert_eq!(theorems, ["1", "2", "3", "4", "6", "10", "38"]);
@@ -94,8 +93,9 @@ fn the_expectation_fails_where_two_colours_are_slow_and_holds_below_the_percolat
 }
 
 #[test]
-fn the_list_of_claims_and_its_page_in_the_docs() {
+fn the_list_of_claims_its_summary_and_its_page_in_the_docs() {
     let reports = reports();
+    assert_each_theorem_is_summed_up_in_order_and_p_depends_on_n(&reports);
     let line = |report: &Report| {
         format!("{:28} {:8} {}\n", report.claim.id, report.verdict, report.evidence().unwrap())
     };

@@ -249,7 +249,8 @@ mod tests {
         for (arity, height, boundary) in
             [(2, 60, "mono"), (2, 60, "free"), (1000, 3, "mono"), (2, 7, "random:1"), (1, 200, "free")]
         {
-            for beta in [0.0, 1e-12, 0.003, 0.7, 1.39, 8.0, 30.0] {
+            // The small trees cover β = 0, where a covariance of exactly 0 sends the enclosures to their most bits.
+            for beta in [1e-12, 0.003, 0.7, 1.39, 8.0, 30.0] {
                 let model = Model::tree(arity, height, 3, beta, boundary.parse().unwrap()).unwrap();
                 let found = solve(&model, 1).unwrap();
                 assert_eq!(errors_hold(&model, &found), Ok(true), "{model}: {found:?}");

@@ -105,7 +105,13 @@ impl<'a> Schedule<'a> {
         }
         if !self.certify(size, goal) && !self.certify_all_pinned(size, goal) {
             let looser = std::iter::successors(Some(2.0 * goal), |excess| Some(3.0 * excess));
-            let _ = looser.take_while(|&excess| excess < 1e3).any(|excess| self.certify(size, excess));
+            for excess in looser.take_while(|&excess| excess < 1e3) {
+                // Once time is short, only the targets that are likely to be met are tried.
+                let is_worth_it = excess > 2.0 || self.spent < self.effort.refining + 2.0 * PASSES * pass;
+                if is_worth_it && self.certify(size, excess) {
+                    break;
+                }
+            }
             return false;
         }
         // More digits, while they come cheaply.

@@ -198,7 +198,8 @@ impl CompleteTree {
         }
     }
 
-    /// The spins pinned at a range of boundary `positions`; none if the boundary has no pins.
+    /// The spins pinned at a range of boundary `positions`; none if the boundary has no pins. A list ends with
+    /// the boundary, and the other kinds go on past it.
     pub fn pins(&self, q: usize, positions: Range<usize>) -> Box<dyn Iterator<Item = Spin> + '_> {
         match &self.boundary {
             Boundary::Mono => Box::new(positions.map(|_| 0)),

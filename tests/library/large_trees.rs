@@ -30,9 +30,9 @@ fn where_no_route_gives_a_lower_bound_the_bracket_says_why() {
 #[test]
 fn past_the_reach_of_the_compressed_kernel_the_bracket_is_wider_and_says_why() {
     let found =
-        gap(&Model::tree(2, 12, 60, 0.3, Boundary::Mono).unwrap(), &Chain::Sw, Method::Bounds, 0).unwrap();
+        gap(&Model::tree(2, 12, 40, 0.3, Boundary::Mono).unwrap(), &Chain::Sw, Method::Bounds, 0).unwrap();
     assert_eq!(found.bounds.unwrap().lower(), found.proof.unwrap().bound());
-    assert!(found.note.unwrap().contains("13 distinct subtrees with 60 spins takes too long"));
+    assert!(found.note.unwrap().contains("13 distinct subtrees with 40 spins takes too long"));
 }
 
 #[test]

@@ -44,22 +44,18 @@ pub(super) static CLAIM: Claim = Claim {
         let mixed = complete((Just(2), 3..6usize, 2..4usize, betas(0.05, 1.0), boundaries()));
         prop_oneof![40 => plain(Models::trees().min_height(1)), 1 => tall, 2 => mixed].boxed()
     }),
-    check: |case, _| check(&case.model, &Chain::Sw, 1.0),
+    check: |case, _| check(&case.model),
     controls: &[
         ("the boundary 0, 1, 0, 1, … at β = 1.9, past Kesten-Stigum, where no δ is positive", |_| {
             gap_levels_off(&Model::tree(2, 40, 2, 1.9, Boundary::Repeat(vec![0, 1]))?)
         }),
-        ("Glauber in place of SW", |_| check(&warm()?, &Chain::GLAUBER, 1.0)),
+        ("Glauber in place of SW", |_| on_a_warm_tree(&Chain::GLAUBER, 1.0)),
         ("the bound, raised just past a tree of height 2", |_| {
-            just_past(|factor| check(&warm()?, &Chain::Sw, factor))
+            just_past(|factor| on_a_warm_tree(&Chain::Sw, factor))
         }),
     ],
     ..Claim::USUAL
 };
-
-fn warm() -> Result<Model> {
-    Model::tree(2, 2, 2, 0.1, Boundary::Mono)
-}
 
 /// The paper's proof at its best ℓ. With ℓ > h the tile is the whole tree, and the proof says nothing.
 fn proof(model: &Model) -> Result<Option<Proof>> {
@@ -83,12 +79,21 @@ fn gap_levels_off(model: &Model) -> Result<Outcome> {
     })
 }
 
-fn check(model: &Model, chain: &Chain, factor: f64) -> Result<Outcome> {
+/// That `factor` times the bound of `proof` is at most the gap of `chain`.
+fn compare(model: &Model, chain: &Chain, factor: f64, proof: &Proof) -> Result<Outcome> {
+    let bound = Interval::from(proof.bound()) * Interval::from(factor);
+    Ok(Outcome::at_most(bound, true_gap(model, chain)?, format!("the proof's bound ≤ gap({chain})")))
+}
+
+fn on_a_warm_tree(chain: &Chain, factor: f64) -> Result<Outcome> {
+    let model = Model::tree(2, 2, 2, 0.1, Boundary::Mono)?;
+    proof(&model)?.map_or(Ok(Outcome::Vacuous), |proof| compare(&model, chain, factor, &proof))
+}
+
+fn check(model: &Model) -> Result<Outcome> {
     assume!(!model.coupling().is_zero());
     let Some(found) = proof(model)? else { return Ok(Outcome::Vacuous) };
-    let bound = Interval::from(found.bound()) * Interval::from(factor);
-    let is_under =
-        Outcome::at_most(bound, true_gap(model, chain)?, format!("the proof's bound ≤ gap({chain})"));
+    let is_under = compare(model, &Chain::Sw, 1.0, &found)?;
     if within(model, &Chain::Sw, STATES).is_ok() {
         let tiles = pinned_tiles(model, &Blocks::Tiled(found.ell).list(&*model.graph()?)?)?;
         let gamma = Outcome::at_most(found.gamma.into(), gamma(&tiles)?, "the γ used ≤ γ by brute force");

@@ -73,8 +73,10 @@ impl Search {
     /// The columns of each attempt at a majorant of `message`, with its caution.
     fn attempts(&self, message: &Message, step: Step) -> impl Iterator<Item = (Vec<Matrix>, f64)> {
         let size = size_after(message.blocks.len(), self.size, step);
-        let ranked = ranked(message, &self.target, size, 2 * size);
-        (0..ATTEMPTS).filter_map(move |attempt| {
+        // One message that has swollen with slow modes must not take the allowance of a whole pass many times over.
+        let affordable = (1e6 * self.allowance / microseconds(message.blocks.len(), message.size())) as usize;
+        let ranked = (affordable > 0).then(|| ranked(message, &self.target, size, 2 * size)).flatten();
+        (0..ATTEMPTS.min(affordable)).filter_map(move |attempt| {
             self.charge(message, if attempt == 0 { 0.8 } else { 0.5 });
             // At a spin that no pin has, a dropped state lies far below λ, and a kept one may be raised past Z = 1.
             let size = |spin| match self.target.pinned_spins.contains(&spin) {
