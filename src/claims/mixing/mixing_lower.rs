@@ -19,7 +19,7 @@ pub(super) static CLAIM: Claim = Claim {
                 step or more, and bends at most half as much as a + b·√(log n) does for the same rise. A case is refuted \
                 if rigorous bounds show the mixing time itself to grow more slowly than √(log n).",
     rests_on: &["sampler-dynamics"],
-    shows: "a lower bound on SW's mixing time grows like log n and not like √(log n)",
+    shows: "A lower bound on SW's mixing time grows like log n and not like √(log n)",
     not_shown: "Growth at β under 0.3, where these heights add about a step, or under `mono` past β = 2. There the \
                 time's slope halves within the ladder, at the height where a typical sample begins to have wrong leaves.",
     listed: || {

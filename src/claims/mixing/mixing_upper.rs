@@ -11,7 +11,7 @@ pub(super) static CLAIM: Claim = Claim {
                 equally spaced heights: that time bends at most half as much as a + b·log² n does for the same rise. \
                 A case is refuted if rigorous bounds show the mixing time itself to grow faster than log² n.",
     rests_on: &["sampler-dynamics", "mixing-vs-gap"],
-    shows: "the time for all starts of SW to meet, which bounds its mixing time, grows like log n and not like log² n",
+    shows: "The time for all starts of SW to meet, which bounds its mixing time, grows like log n and not like log² n",
     not_shown: "Mixing in O(log n) close to the uniqueness threshold, where the bounding chain is loose: at d = 2, q = 3 \
                 and β = 1.3 its time bends too much.",
     listed: || {

@@ -16,7 +16,7 @@ pub(super) static CLAIM: Claim = Claim {
                 coupling, in steps for each edge, up to two thirds of the height. The rule, over six equally spaced heights: the \
                 time bends at most half as much as a + b·log² n does for the same rise.",
     rests_on: &["edwards-sokal", "sampler-dynamics"],
-    shows: "the time for all starts to meet grows like log n for `rc-sw` and like n log n for the heat bath, with no further log",
+    shows: "The time for all starts to meet grows like log n for `rc-sw` and like n log n for the heat bath, with no further log",
     not_shown: "Either bound close to the uniqueness threshold, where the couplings are loose. The heat bath's \
                 trees have only two thirds of the height.",
     listed: || {
