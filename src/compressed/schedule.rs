@@ -8,8 +8,8 @@ use crate::model::Spin;
 use crate::numeric::{Interval, Wide};
 use crate::recursion::Classes;
 
-/// States that a block keeps after a lift. Each costs some ten times the one before.
-const SIZES: [usize; 7] = [3, 4, 5, 8, 12, 17, 24];
+/// States that a block keeps after a lift. The cost grows like the sixth power.
+const SIZES: [usize; 8] = [3, 4, 5, 6, 8, 12, 17, 24];
 /// The size to start from, if the tree affords it.
 const FIRST: usize = 5;
 /// Passes at one size that a budget must allow for.

@@ -129,6 +129,17 @@ fn lanczos_lies_inside_on_trees_past_a_dense_kernel() {
 }
 
 #[test]
+fn mono_is_narrow_from_the_hottest_to_the_coldest() {
+    for (q, beta) in
+        [1e-12, 0.01, 3.0, 9.0, 14.0, 20.0, 30.0, 700.0].into_iter().flat_map(|beta| [(2, beta), (3, beta)])
+    {
+        let bounds =
+            bracket(&tree(2, 12, q, beta, "mono"), Wide::ONE, Effort { polishing: 0.0, ..QUICK }).unwrap();
+        assert!(bounds.relative_width() < 0.01, "{bounds} at q = {q}, β = {beta}");
+    }
+}
+
+#[test]
 fn rounding_does_not_grow_over_a_thousand_levels() {
     let bounds = bracket(&tree(2, 1000, 2, 1.5, "mono"), 0.44.into(), QUICK).unwrap();
     assert!(bounds.relative_width() < 0.01, "{bounds}");

@@ -54,6 +54,11 @@ impl Message {
         Self::bare(vacuum, std::iter::repeat_n([vec![Interval::one()], vec![Interval::zero()]], q))
     }
 
+    /// The chance that the top has `spin`.
+    pub fn chance_of(&self, spin: Spin) -> Interval {
+        self.vacuum.law()[spin]
+    }
+
     /// The number of rows of U.
     pub fn size(&self) -> usize {
         self.unpinned.centre().nrows()

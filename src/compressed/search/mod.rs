@@ -19,7 +19,7 @@ use size::{microseconds, size_after};
 use subspace::ranked;
 
 /// Subspaces to try on a message before giving up, each larger and with more margin.
-const ATTEMPTS: usize = 5;
+const ATTEMPTS: usize = 6;
 
 /// The search for one pass over the tree.
 pub(super) struct Search {
@@ -70,22 +70,35 @@ impl Search {
         })
     }
 
+    /// Whether a spin that no pin has is so rare that its states hardly matter.
+    fn is_cold(&self, message: &Message) -> bool {
+        let rare = |spin: usize| message.chance_of(spin).upper() < 1e-4.into();
+        (0..message.blocks.len()).any(|spin| !self.target.pinned_spins.contains(&spin) && rare(spin))
+    }
+
     /// The columns of each attempt at a majorant of `message`, with its caution.
     fn attempts(&self, message: &Message, step: Step) -> impl Iterator<Item = (Vec<Matrix>, f64)> {
         let size = size_after(message.blocks.len(), self.size, step);
         // One message that has swollen with slow modes must not take the allowance of a whole pass many times over.
         let affordable = (1e6 * self.allowance / microseconds(message.blocks.len(), message.size())) as usize;
         let ranked = (affordable > 0).then(|| ranked(message, &self.target, size, 2 * size)).flatten();
-        (0..ATTEMPTS.min(affordable)).filter_map(move |attempt| {
-            self.charge(message, if attempt == 0 { 0.8 } else { 0.5 });
-            // At a spin that no pin has, a dropped state lies far below λ, and a kept one may be raised past Z = 1.
-            let size = |spin| match self.target.pinned_spins.contains(&spin) {
-                true => size + attempt * size.div_ceil(4),
-                false => (3 * size).div_ceil(5),
-            };
-            let columns = ranked.as_ref()?.iter().enumerate().map(|(spin, block)| block.columns(size(spin)));
-            Some((columns.collect(), 4f64.powi(attempt as i32)))
-        })
+        let is_cold = self.is_cold(message);
+        (0..ATTEMPTS).filter(move |&attempt| attempt != 1 || is_cold).take(affordable).filter_map(
+            move |attempt| {
+                self.charge(message, if attempt == 0 { 0.8 } else { 0.5 });
+                // At a spin that no pin has, a dropped state lies far below λ, and a kept one may be raised past Z = 1.
+                // In the deep cold it lies within a rounding of 1, so the second attempt keeps none.
+                let (keeps_none, growth) = (attempt == 1, attempt.saturating_sub(1));
+                let size = |spin| match self.target.pinned_spins.contains(&spin) {
+                    true => size + growth * size.div_ceil(4),
+                    false if keeps_none => 1,
+                    false => (3 * size).div_ceil(5),
+                };
+                let columns =
+                    ranked.as_ref()?.iter().enumerate().map(|(spin, block)| block.columns(size(spin)));
+                Some((columns.collect(), 4f64.powi(growth as i32)))
+            },
+        )
     }
 }
 
