@@ -88,7 +88,9 @@ impl BlockDynamics {
             })
             .collect();
 
-        let mut products = vec![Product::<S::Weight>::one(); block.len() * q];
+        // Parents come first, so only the vertices up to the last of them need products.
+        let parents = parent_at.iter().flatten().max().map_or(0, |last| last + 1);
+        let mut products = vec![Product::<S::Weight>::one(); parents * q];
         let mut weights = vec![S::Weight::zero(); block.len() * q];
         let mut has_children = vec![false; block.len()];
         let mut agreeing = vec![0; q];
