@@ -223,16 +223,21 @@ mod tests {
     /// Whether each moment is within its stated error of a certified enclosure.
     fn errors_hold(model: &Model, found: &Solution) -> Result<bool> {
         let classes = Classes::new(model)?;
+        // A covariance of exactly 0 never gets a small relative width, so the bits are capped and its width is checked.
+        let bits = if classes.height() > 100 { 4096 } else { 1024 };
+        let enclosed = |moment: Moment| {
+            Ok::<_, crate::Error>(crate::numeric::refine(&(moment, &classes), 256, bits)?[0])
+        };
         let mut all_hold = true;
         for (count, of) in [(Count::Spin0, &found.spin0), (Count::Agreeing, &found.agreeing)] {
-            let (first, variance) = (count.at(0), Moment::Variance(&count.at(0)).on(&classes)?);
-            all_hold &= Interval::around(of.mean, of.mean_error)
-                .overlaps(&Moment::Mean(&first).on(&classes)?)
+            let (first, variance) = (count.at(0), enclosed(Moment::Variance(&count.at(0)))?);
+            all_hold &= Interval::around(of.mean, of.mean_error).overlaps(&enclosed(Moment::Mean(&first))?)
                 && Interval::around(of.variance, of.variance * Wide::from(found.relative_error))
                     .overlaps(&variance);
             for (&value, lag) in of.autocorrelation.iter().zip(1..) {
-                let exact = Moment::Covariance(&first, &count.at(lag)).on(&classes)? / variance;
+                let exact = enclosed(Moment::Covariance(&first, &count.at(lag)))? / variance;
                 all_hold &= Interval::around(value.into(), of.autocorrelation_error.into()).overlaps(&exact);
+                all_hold &= variance.lower() <= Wide::ZERO || exact.upper() - exact.lower() < 1e-9.into();
             }
             all_hold &= of.autocorrelation_error < 1e-8 && of.mean_error <= of.mean * Wide::from(1e-8);
         }
@@ -249,8 +254,7 @@ mod tests {
         for (arity, height, boundary) in
             [(2, 60, "mono"), (2, 60, "free"), (1000, 3, "mono"), (2, 7, "random:1"), (1, 200, "free")]
         {
-            // The small trees cover β = 0, where a covariance of exactly 0 sends the enclosures to their most bits.
-            for beta in [1e-12, 0.003, 0.7, 1.39, 8.0, 30.0] {
+            for beta in [0.0, 1e-12, 0.003, 0.7, 1.39, 8.0, 30.0] {
                 let model = Model::tree(arity, height, 3, beta, boundary.parse().unwrap()).unwrap();
                 let found = solve(&model, 1).unwrap();
                 assert_eq!(errors_hold(&model, &found), Ok(true), "{model}: {found:?}");

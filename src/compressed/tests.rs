@@ -141,7 +141,8 @@ fn mono_is_narrow_from_the_hottest_to_the_coldest() {
 
 #[test]
 fn rounding_does_not_grow_over_a_thousand_levels() {
-    let bounds = bracket(&tree(2, 1000, 2, 1.5, "mono"), 0.44.into(), QUICK).unwrap();
+    let bounds =
+        bracket(&tree(2, 1000, 2, 1.5, "mono"), 0.44.into(), Effort { polishing: 0.0, ..QUICK }).unwrap();
     assert!(bounds.relative_width() < 0.01, "{bounds}");
 }
 

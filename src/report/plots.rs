@@ -67,7 +67,7 @@ fn log10(value: Wide) -> f64 {
 }
 
 fn gap_against_height(seed: u64) -> Result<Chart> {
-    let heights = [1, 2, 3, 4, 6, 8, 12, 16, 20, 25, 30, 35, 40].map(f64::from);
+    let heights = [1, 2, 3, 4, 6, 8, 12, 16, 22, 30, 40].map(f64::from);
     let lines = lines(GAP_LINES, heights, |height| Ok(gaps(height, 1.2, seed)?.map(f64::log10)))?;
     let caption = "SW on the binary Ising tree at β = 1.2. The two certified ends under the monochromatic boundary all but coincide. They level off, and so does the bound of Theorem 1's proof, far below them.";
     Ok(Chart {
@@ -81,10 +81,10 @@ fn gap_against_height(seed: u64) -> Result<Chart> {
 }
 
 fn gap_against_beta(seed: u64) -> Result<Chart> {
-    let lines = lines(GAP_LINES, (1..=30).map(|i| f64::from(i) / 10.0), |beta| gaps(30.0, beta, seed))?;
+    let lines = lines(GAP_LINES, (1..=20).map(|i| f64::from(15 * i) / 100.0), |beta| gaps(20.0, beta, seed))?;
     let thresholds = Thresholds::new(2, 2)?;
     let marks = vec![("uniqueness", thresholds.uniqueness()), ("Kesten-Stigum", thresholds.kesten_stigum())];
-    let caption = "SW on the binary Ising tree of height 30. Under the monochromatic boundary it is slowest near the uniqueness threshold.";
+    let caption = "SW on the binary Ising tree of height 20. Under the monochromatic boundary it is slowest near the uniqueness threshold.";
     Ok(Chart { title: "Gap against β", caption, axes: ["β", "gap"], logarithmic: false, lines, marks })
 }
 

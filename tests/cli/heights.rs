@@ -68,7 +68,7 @@ fn a_baseline_of_such_rows_reruns_and_notices_an_edit() {
     let mut rows = Vec::new();
     for flags in [
         "all --beta 0.5,1.76,1.9 --boundary any",
-        "all --p 1/3,3/5",
+        "all --p 9/10,29/30",
         "1,2 --beta 1 --boundary any",
         "1 --beta 1,2 --boundary worst",
     ] {
@@ -80,7 +80,9 @@ fn a_baseline_of_such_rows_reruns_and_notices_an_edit() {
     };
     assert!(String::from_utf8(rerun(&rows, "").stdout).unwrap().contains("9 of 9 rows agree"));
     assert!(
-        String::from_utf8(rerun(&rows, "-d 2 -q 2 --height all --p 3/5").stdout).unwrap().contains("1 of 1")
+        String::from_utf8(rerun(&rows, "-d 2 -q 2 --height all --p 29/30").stdout)
+            .unwrap()
+            .contains("1 of 1")
     );
     // A lower bound that was saved lower is no difference: the rerun is tighter.
     for (factor, status) in [(0.99, 0), (1.01, 1)] {

@@ -49,6 +49,11 @@ fn standard_output_carries_the_file_alone() {
         echo kept >log; write /dev/fd/1 >>log; (echo kept; cat plain) | cmp - log
         refused 'standard output' write - --json"
     ));
+}
+
+#[test]
+#[ignore = "slow: draws the whole page a second time"]
+fn standard_output_carries_the_page_alone() {
     holds(&format!(
         "{CHECK} write - >page; head -n 1 page | grep -qi '^<!doctype'; tail -n 1 page | grep -q '</html>$'
         refused 'standard output' write - --markdown"

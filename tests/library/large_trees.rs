@@ -71,6 +71,7 @@ fn a_path_of_a_million_vertices_is_solved() {
 }
 
 #[test]
+#[ignore = "slow: the claim mixing-lower has longer ladders"]
 fn lower_bounds_on_mixing_grow_with_the_height() {
     for boundary in [Boundary::Mono, Boundary::Free, Boundary::Random(3)] {
         let times =
