@@ -1,4 +1,4 @@
-# Copy to .github/workflows/, and set the repository variable SWTREE_URL to where you cloned swtree from.
+# Copy to .github/workflows/, and put the address from which you cloned swtree in place of SWTREE_URL.
 name: sampler
 on: [push, pull_request]
 
@@ -6,13 +6,13 @@ jobs:
   audit:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       # pip compiles swtree, which takes some minutes and a recent Rust.
       - run: rustup update stable && rustup default stable
-      - run: pip install pytest "git+${{ vars.SWTREE_URL }}"
+      - run: pip install pytest git+SWTREE_URL
       # If your sampler is a package, install it too:
       # - run: pip install .
       - run: pytest

@@ -56,6 +56,28 @@ macro_rules! ensure {
 }
 pub(crate) use ensure;
 
+/// Implements `FromStr` for an enum of names, which derives strum's `Display` and `VariantArray`.
+macro_rules! from_name {
+    ($type:ty, $what:literal) => {
+        impl std::str::FromStr for $type {
+            type Err = $crate::Error;
+
+            fn from_str(text: &str) -> $crate::Result<Self> {
+                $crate::error::named(<Self as strum::VariantArray>::VARIANTS, $what, text)
+            }
+        }
+    };
+}
+pub(crate) use from_name;
+
+/// The one of `all` that has this name, in any case.
+pub(crate) fn named<T: Clone + ToString>(all: &[T], what: &str, text: &str) -> Result<T> {
+    let names = Vec::from_iter(all.iter().map(T::to_string));
+    let found = names.iter().position(|name| name.eq_ignore_ascii_case(text.trim()));
+    let unknown = || Error::Invalid(format!("unknown {what} {:?}; use {}", excerpt(text), names.join(", ")));
+    found.map(|at| all[at].clone()).ok_or_else(unknown)
+}
+
 /// As much of a user's text as a message should repeat.
 pub(crate) fn excerpt(text: &str) -> &str {
     &text[..text.floor_char_boundary(40)]

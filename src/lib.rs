@@ -37,7 +37,7 @@ pub mod cli;
 pub mod dense;
 mod error;
 mod evidence;
-mod files;
+pub mod files;
 pub mod limits;
 pub mod matrix_free;
 pub mod model;

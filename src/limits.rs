@@ -20,6 +20,8 @@ pub const BOUNDARY: usize = 1 << 30;
 pub const RECURSION_BOUNDARY: usize = 1 << 27;
 /// States of a dense kernel.
 pub const DENSE_STATES: usize = 4096;
+/// States of a rounded matrix whose eigenvalues are bounded one by one. Past this only a reversible one has bounds.
+pub const ROUNDED_STATES: usize = 512;
 /// States of a law that is listed in full.
 pub const LISTED_STATES: usize = 1 << 20;
 /// Listed states times the vertices and edges of each.
@@ -55,7 +57,7 @@ pub const ELL: usize = 1024;
 /// Bytes of a model file or a baseline.
 pub const FILE_BYTES: u64 = 64 << 20;
 /// Bytes of one line of a table: an edge list, a matrix or a file of samples.
-pub const LINE_BYTES: usize = 1 << 30;
+pub const LINE_BYTES: usize = 1 << 27;
 /// Bytes of working memory that a method may plan to use.
 pub const MEMORY: usize = 4 << 30;
 /// Free vertices, and edges, of a model under audit.

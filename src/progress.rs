@@ -1,14 +1,19 @@
 //! Watching a long computation, and stopping it.
 
 use std::cell::OnceCell;
+use std::io::Write;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use crate::error::ensure;
 use crate::{Error, Result, limits};
 
 const STACK_BYTES: usize = 16 << 20;
+/// Between the lines of a heartbeat.
+const BEAT: Duration = Duration::from_secs(30);
 
 type Listener = dyn Fn(&str) + Send + Sync;
 
@@ -48,6 +53,28 @@ impl Monitor {
     /// Sends progress to `listener`, one short line at a time.
     pub fn on_progress(self, listener: impl Fn(&str) + Send + Sync + 'static) -> Self {
         Self { listener: Some(Arc::new(listener)), ..self }
+    }
+
+    /// Writes the latest progress to standard error every half minute, for as long as the monitor lasts. So a log
+    /// shows that a long job is alive.
+    pub fn with_heartbeat(self) -> Self {
+        let latest = Arc::new(Mutex::new(String::new()));
+        let (start, watched, (alive, dropped)) = (Instant::now(), latest.clone(), mpsc::channel::<()>());
+        std::thread::spawn(move || {
+            while dropped.recv_timeout(BEAT) == Err(RecvTimeoutError::Timeout) {
+                let (seconds, line) =
+                    (start.elapsed().as_secs(), watched.lock().map(|it| it.clone()).unwrap_or_default());
+                _ = writeln!(
+                    std::io::stderr(),
+                    "note: a long job, which may take minutes; {seconds} s so far{line}"
+                );
+            }
+        });
+        self.on_progress(move |line| {
+            // The thread ends when this is dropped.
+            let _alive = &alive;
+            _ = latest.lock().map(|mut latest| *latest = format!(": {line}"));
+        })
     }
 
     /// Sets the number of threads, which changes no result.

@@ -1,9 +1,8 @@
 //! The audit of a Python function, and of states in an array.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyReadonlyArrayDyn, PyUntypedArrayMethods};
+use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use swtree::audit::samples::SampleAudit;
@@ -12,6 +11,7 @@ use swtree::stats::Alpha;
 
 use crate::job::{Caller, Job, Result, json};
 use crate::model::{Model, edge_array, rows, table};
+use crate::tables::Source;
 
 /// Puts one request to `step`, a function from a dictionary of arrays to states and energies.
 pub fn ask(caller: &Caller, step: &Arc<Py<PyAny>>, message: &Message) -> Result<Reply> {
@@ -121,37 +121,18 @@ pub fn audit(
     })
 }
 
-/// States as Python gives them. The usual types are read where they lie.
-#[derive(FromPyObject)]
-pub enum Samples<'py> {
-    Bytes(PyReadonlyArrayDyn<'py, i8>),
-    Words(PyReadonlyArrayDyn<'py, i64>),
-    Doubles(PyReadonlyArrayDyn<'py, f64>),
-    File(PathBuf),
-}
-
 /// The JSON, the text, and whether it passed.
 #[pyfunction]
 pub fn audit_samples(
     py: Python<'_>,
-    samples: Samples,
+    samples: Source,
     model: &Model,
     independent: bool,
     alpha: f64,
     job: Job,
 ) -> Result<(String, String, bool)> {
     let (audit, model) = (SampleAudit { independent, alpha: Alpha::new(alpha)? }, &model.0);
-    macro_rules! of_array {
-        ($array:expr) => {{
-            let (shape, values) = ($array.shape(), $array.as_slice().map_err(PyErr::from)?);
-            job.run(py, |_| Ok(audit.of_array(model, shape, values)?))
-        }};
-    }
-    let report = match &samples {
-        Samples::Bytes(array) => of_array!(array),
-        Samples::Words(array) => of_array!(array),
-        Samples::Doubles(array) => of_array!(array),
-        Samples::File(path) => job.run(py, |_| Ok(audit.of_file(model, path)?)),
-    }?;
+    let table = samples.table()?;
+    let report = job.run(py, |_| Ok(audit.of_table(model, table)?))?;
     Ok((json(&report)?, report.to_string(), report.passed()))
 }

@@ -77,7 +77,7 @@ pub struct Job {
 impl Job {
     /// Runs `work` on threads of its own, while this one serves its calls into Python and watches for signals.
     pub fn run<T: Send>(self, py: Python<'_>, work: impl FnOnce(&Caller) -> Result<T> + Send) -> Result<T> {
-        let monitor = &self.threads.into_iter().fold(Monitor::new(), Monitor::threads);
+        let monitor = &self.threads.into_iter().fold(Monitor::new().with_heartbeat(), Monitor::threads);
         py.detach(|| {
             let (sender, tasks) = mpsc::channel::<Task>();
             std::thread::scope(|scope| {

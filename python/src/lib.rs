@@ -8,6 +8,7 @@ mod job;
 mod model;
 mod questions;
 mod sampling;
+mod tables;
 
 use pyo3::prelude::*;
 
@@ -25,6 +26,8 @@ mod _native {
     use crate::questions::{Spectrum, check, curve, gap, mix, sampler_gap, solve};
     #[pymodule_export]
     use crate::sampling::{exact_samples, sample};
+    #[pymodule_export]
+    use crate::tables::places;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

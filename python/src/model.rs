@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use numpy::{PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
+use swtree::files::Table;
 use swtree::model::{Draft, Terms};
-use swtree::{Coupling, Error, Graph, Rational};
+use swtree::{Coupling, Error, Rational};
 
 use crate::job::Result;
 
@@ -53,8 +54,18 @@ pub struct EdgeList(swtree::model::EdgeList);
 #[pymethods]
 impl EdgeList {
     #[new]
-    fn new(path: PathBuf) -> Result<Self> {
-        Ok(Self(swtree::model::EdgeList::load(path)?))
+    fn new(path: PathBuf, layout: Layout) -> Result<Self> {
+        Ok(Self(swtree::model::EdgeList::read(Table::open(path)?, &layout.parsed()?)?))
+    }
+
+    #[staticmethod]
+    fn from_attributes(
+        names: Vec<String>,
+        edges: Vec<([u32; 2], Attributes)>,
+        pinned: Vec<(usize, usize)>,
+        layout: Layout,
+    ) -> Result<Self> {
+        Ok(Self(swtree::model::EdgeList::from_attributes(names, edges, &pinned, &layout.parsed()?)?))
     }
 
     fn names(&self) -> Vec<String> {
@@ -66,10 +77,28 @@ impl EdgeList {
     }
 }
 
+type Attributes = Vec<(String, String)>;
+
 #[derive(FromPyObject)]
-enum GraphSource<'py> {
-    Listed(usize, PyReadonlyArray2<'py, usize>, Vec<(usize, usize)>),
-    File(PyRef<'py, EdgeList>),
+#[pyo3(from_item_all)]
+struct Layout {
+    columns: Vec<String>,
+    first_line: Option<String>,
+    loops: Option<String>,
+    both_ways: Option<String>,
+    negate: bool,
+}
+
+impl Layout {
+    fn parsed(self) -> swtree::Result<swtree::model::Layout> {
+        Ok(swtree::model::Layout {
+            columns: self.columns,
+            first_line: self.first_line.as_deref().map(str::parse).transpose()?,
+            loops: self.loops.as_deref().map(str::parse).transpose()?,
+            both_ways: self.both_ways.as_deref().map(str::parse).transpose()?,
+            negate: self.negate,
+        })
+    }
 }
 
 #[derive(FromPyObject)]
@@ -83,7 +112,7 @@ struct Parts<'py> {
     boundary: Option<String>,
     lattice: Option<String>,
     open: Option<bool>,
-    graph: Option<GraphSource<'py>>,
+    graph: Option<PyRef<'py, EdgeList>>,
     ising: Option<bool>,
     couplings: Option<Numbers<'py>>,
     fields: Option<Numbers<'py>>,
@@ -95,14 +124,7 @@ impl Parts<'_> {
             (Some(_), Some(_)) => Some(Err(Error::Invalid("give beta or p, not both".into()))),
             (beta, p) => beta.map(Coupling::from_beta).or(p.map(|p| Coupling::from_p(fraction(&p)?))),
         };
-        let graph = match self.graph {
-            None => Draft::default(),
-            Some(GraphSource::File(list)) => list.0.clone().into(),
-            Some(GraphSource::Listed(vertices, edges, pinned)) => {
-                let edges = edges.as_array().rows().into_iter().map(|ends| [ends[0], ends[1]]).collect();
-                Draft { graph: Some(Graph::new(vertices, edges, &pinned)?.into()), ..Draft::default() }
-            }
-        };
+        let graph = self.graph.map(|list| Draft::from(list.0.clone())).unwrap_or_default();
         Ok(Draft {
             q: self.q.as_deref().map(fraction).transpose()?,
             temperature: temperature.transpose()?,
@@ -114,6 +136,7 @@ impl Parts<'_> {
             ising: self.ising,
             couplings: self.couplings.map(Terms::from).or(graph.couplings),
             fields: self.fields.map(Terms::from),
+            vertex_fields: graph.vertex_fields,
             graph: graph.graph,
         })
     }

@@ -2,36 +2,37 @@
 
 use std::sync::Arc;
 
-use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 use swtree::analysis::{Boundaries, Mixing, Question, Subject};
 use swtree::audit::in_batches;
 use swtree::claims::{self, Effort};
+use swtree::files::Table;
 use swtree::model::Case;
 use swtree::{Chain, FiniteChain};
 
 use crate::audit::ask;
 use crate::job::{Job, Result, json};
-use crate::model::{Model, fraction, rows};
+use crate::model::{Model, fraction};
+use crate::tables::Source;
 
 /// A chain as Python gives it.
 #[derive(FromPyObject)]
 pub enum Given<'py> {
     BuiltIn(PyRef<'py, Model>, String),
-    Matrix(PyReadonlyArray2<'py, f64>),
+    Matrix(Source<'py>),
 }
 
 /// The same, in a form that needs no interpreter.
-enum Asked {
+enum Asked<'a> {
     BuiltIn(Box<swtree::Model>, Chain),
-    Matrix(Vec<Vec<f64>>),
+    Matrix(Box<Table<'a>>),
 }
 
 impl Given<'_> {
-    fn asked(self) -> Result<Asked> {
+    fn asked(&self) -> Result<Asked<'_>> {
         Ok(match self {
             Self::BuiltIn(model, chain) => Asked::BuiltIn(model.0.clone().into(), chain.parse()?),
-            Self::Matrix(matrix) => Asked::Matrix(rows(&matrix)),
+            Self::Matrix(source) => Asked::Matrix(source.table()?.into()),
         })
     }
 }
@@ -67,7 +68,7 @@ impl GapOptions {
 pub fn gap(py: Python<'_>, chain: Given, options: GapOptions, job: Job) -> Result<String> {
     let asked = chain.asked()?;
     job.run(py, |_| match asked {
-        Asked::Matrix(rows) => json(&FiniteChain::from_rows(rows)?.gap_report()?),
+        Asked::Matrix(table) => json(&FiniteChain::read(*table)?.gap_report()?),
         Asked::BuiltIn(model, chain) => {
             json(&options.put(Question::new(options.subject(*model)?, chain), job)?.answer()?)
         }
@@ -103,7 +104,7 @@ fn mixing<'a>(
 pub fn mix(py: Python<'_>, chain: Given, eps: &str, start: Option<&str>, job: Job) -> Result<String> {
     let (asked, eps) = (chain.asked()?, fraction(eps)?);
     job.run(py, |_| match asked {
-        Asked::Matrix(rows) => json(&FiniteChain::from_rows(rows)?.mixing_report(&eps)?),
+        Asked::Matrix(table) => json(&FiniteChain::read(*table)?.mixing_report(&eps)?),
         Asked::BuiltIn(model, chain) => json(&mixing(&model, &chain, start, job)?.time(&eps)?),
     })
 }
@@ -118,7 +119,7 @@ pub fn curve(
 ) -> Result<String> {
     let asked = chain.asked()?;
     job.run(py, |_| match asked {
-        Asked::Matrix(rows) => json(&FiniteChain::from_rows(rows)?.curve(steps)?),
+        Asked::Matrix(table) => json(&FiniteChain::read(*table)?.curve(steps)?),
         Asked::BuiltIn(model, chain) => json(&mixing(&model, &chain, start, job)?.curve(steps)?),
     })
 }
@@ -134,7 +135,7 @@ impl Spectrum {
         let asked = chain.asked()?;
         job.run(py, |_| {
             Ok(Self(match asked {
-                Asked::Matrix(rows) => FiniteChain::from_rows(rows)?.spectrum(top, job.seed),
+                Asked::Matrix(table) => FiniteChain::read(*table)?.spectrum(top, job.seed),
                 Asked::BuiltIn(model, chain) => swtree::analysis::spectrum(&model, &chain, top, job.seed),
             }?))
         })

@@ -8,10 +8,10 @@ import os
 from collections.abc import Iterable
 from typing import Literal
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
+from ._arrays import table
 from ._errors import InvalidInput
 from ._model import Model, Path, job, native, whole
 from ._request import Step, adapted
@@ -136,10 +136,6 @@ def audit_samples(
 
     The first index counts the states. They are one run of a chain, unless said to be `independent`.
     """
-    if not isinstance(samples, str | os.PathLike):
-        array = np.asarray(samples)
-        samples = np.ascontiguousarray(
-            array, array.dtype if array.dtype in (np.int8, np.int64) else np.float64
-        )
-    found, text, passed = _native.audit_samples(samples, native(model), independent, alpha, job(0, threads))
+    source = os.fspath(samples) if isinstance(samples, str | os.PathLike) else table(samples)
+    found, text, passed = _native.audit_samples(source, native(model), independent, alpha, job(0, threads))
     return read(SampleAudit, found, text=text, passed=passed)

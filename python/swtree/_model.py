@@ -6,14 +6,15 @@ import contextlib
 import numbers
 import os
 import warnings
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
+from ._arrays import is_labelled, order, plain
 from ._errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -43,13 +44,18 @@ class Model:
         boundary: "mono" (the default), "free", "wired", "random:SEED", "repeat:0,1", or all its spins.
         lattice: "chain:9", "square:4x6", "triangular:3x4" or "cubic:2x2x3".
         open: Whether the lattice does not wrap round.
-        graph: A networkx graph, whose attribute "weight", "coupling" or "J" is the coupling, or a file with an
-            edge list.
+        graph: A file with an edge list, or a networkx graph, whose attributes are read as that file's would be.
+        columns: The two columns of vertices and perhaps the coupling's, by name or by position from 1. For a
+            networkx graph, (1, 2) takes no attribute as the coupling, and (1, 2, "name") takes that one.
+        first_line: What the file's first line is, where that is in doubt.
+        loops: What an edge from a vertex to itself is, if it has a number.
+        both_ways: How an edge counts if the file lists all in both directions.
+        negate: Whether the graph's numbers are for the energy +sum J s s' + sum h s.
         pinned: The nodes of a networkx graph that keep a spin, and that spin.
         ising: Whether spins are -1 and +1, with the energy -sum J s s' - sum h s.
-        coupling: J, as one number or one for each of `edges`.
+        coupling: J, as one number or one for each of `edges`. A dict or a pandas Series is read by edge.
         field: h, as one number, or as an array with an entry for each vertex: q numbers, or one under `ising`.
-            A dict or a pandas Series is read by node.
+            A dict, a Series or a frame is read by node.
     """
 
     #: If the model was made from a `graph`, the node of each vertex. Those of a file are its names, as text.
@@ -70,33 +76,44 @@ class Model:
         lattice: str | None = None,
         open: bool | None = None,
         graph: networkx.Graph[Any] | Path | None = None,
+        columns: str | Sequence[str | int] = (),
+        first_line: Literal["edge", "header", "sizes"] | None = None,
+        loops: Literal["fields", "edges"] | None = None,
+        both_ways: Literal["once", "twice"] | None = None,
+        negate: bool = False,
         pinned: Mapping[Any, int] | None = None,
         ising: bool | None = None,
-        coupling: ArrayLike | None = None,
+        coupling: ArrayLike | Mapping[Any, Any] | None = None,
         field: ArrayLike | Mapping[Any, Any] | None = None,
     ) -> None:
         check_type("the first argument", base, Model | str | os.PathLike, "a Model or a model file")
         check_type("beta", beta, numbers.Real, "one number")
         check_type("lattice", lattice, str, 'a name such as "square:4x6"')
-        for name, flag in {"open": open, "ising": ising}.items():
+        for name, flag in {"open": open, "ising": ising, "negate": negate}.items():
             check_type(name, flag, bool | np.bool_, "True or False")
         keeps_shape = graph is None and lattice is None and arity is None
         self.nodes = base.nodes if isinstance(base, Model) and keeps_shape else None
         has_signs = bool(isinstance(base, Model) and base.ising if ising is None else ising)
-        source: object = None
         if pinned is not None and (graph is None or isinstance(graph, str | os.PathLike)):
             raise InvalidInput("pinned is for the nodes of a networkx graph")
+        named = columns.split(",") if isinstance(columns, str) else list(map(str, columns))
+        layout = dict(columns=named, first_line=first_line, loops=loops, both_ways=both_ways, negate=negate)
+        if graph is None and any(layout.values()):
+            raise InvalidInput(f"{next(name for name in layout if layout[name])} is for a graph")
+        if negate and coupling is not None:
+            raise InvalidInput("negate is for the couplings of the graph, which coupling replaces")
+        source = None
         if isinstance(graph, str | os.PathLike):
-            source = edge_list = _native.EdgeList(graph)
-            self.nodes = list(edge_list.names())
-            for note in edge_list.notes():
+            source = _native.EdgeList(graph, layout)
+            self.nodes = list(source.names())
+            for note in source.notes():
                 warnings.warn(note, stacklevel=2)
         elif graph is not None:
-            self.nodes, source, weights = _from_networkx(graph, pinned or {}, has_signs)
-            coupling = weights if coupling is None else coupling
+            if coupling is not None and loops is None:
+                layout["columns"] = named or ["1", "2"]
+            self.nodes, source = _from_networkx(graph, pinned or {}, has_signs, layout)
         if boundary is not None and not isinstance(boundary, str):
             boundary = listed(_numbered(spin, has_signs) for spin in boundary)
-        field = _by_node(field, self.nodes)
         parts = {
             "q": None if q is None else fraction("q", q),
             "beta": beta,
@@ -108,18 +125,43 @@ class Model:
             "open": open,
             "graph": source,
             "ising": ising,
-            "couplings": _terms(coupling),
-            "fields": _terms(field),
         }
-        self._native = _native.Model(base._native if isinstance(base, Model) else base, parts)
+        under = base._native if isinstance(base, Model) else base
+        if is_labelled(coupling) or is_labelled(field):
+            # The labels are those of the model's edges and vertices, so it is first made without these.
+            zeros = [None if terms is None else 0.0 for terms in (coupling, field)]
+            self._native = _native.Model(under, parts | {"couplings": zeros[0], "fields": zeros[1]})
+            coupling, field = self._by_edge(coupling), self._by_node(field)
+        self._native = _native.Model(under, parts | {"couplings": _terms(coupling), "fields": _terms(field)})
         # The library has counted the numbers, which a transposed array would pass.
-        if coupling is not None and np.ndim(coupling) > 1:
+        if coupling is not None and np.ndim(np.asarray(coupling)) > 1:
             raise InvalidInput("coupling is one number, or one for each edge in turn")
-        if field is not None and np.ndim(field) > 0:
+        if field is not None and np.ndim(np.asarray(field)) > 0:
             each = () if self.ising else (self.q,)
             shapes = (self.vertices, *each), (*self.shape, *each)
-            if np.shape(field) not in shapes:
-                raise InvalidInput(f"field must have the shape {shapes[1]}, not {np.shape(field)}")
+            if np.asarray(field).shape not in shapes:
+                raise InvalidInput(f"field must have the shape {shapes[1]}, not {np.asarray(field).shape}")
+
+    def _by_node(self, values: Any) -> Any:
+        """What a dict, a Series or the rows of a frame hold, in the order of the vertices."""
+        if not is_labelled(values):
+            return values
+        if hasattr(values, "columns"):
+            spins = order(values.columns, range(values.shape[1]), "spin") if values.shape[1] > 1 else 0
+            values = dict(zip(values.index, values.to_numpy()[:, spins], strict=True))
+        keys, entries = zip(*values.items(), strict=True)
+        return [entries[at] for at in order(keys, self.nodes or range(self.vertices), "node")]
+
+    def _by_edge(self, values: Any) -> Any:
+        """Likewise in the order of the edges, each of which may be labelled in either direction."""
+        if not is_labelled(values):
+            return values
+        nodes = self.nodes or range(self.vertices)
+        keys, entries = zip(*values.items(), strict=True)
+        pairs = [sorted(map(str, key[:2])) if isinstance(key, tuple) else key for key in keys]
+        return [
+            entries[at] for at in order(pairs, [sorted(str(nodes[u]) for u in e) for e in self.edges], "edge")
+        ]
 
     @staticmethod
     def from_toml(text: str) -> Model:
@@ -222,29 +264,17 @@ def _numbered(spin: int, has_signs: bool) -> int:
     return 0 if has_signs and spin == -1 else spin
 
 
-def _by_node(field: Any, nodes: list[Hashable] | None) -> ArrayLike | None:
-    """The entries of a dict or a Series, in the order of the vertices. Its keys are the nodes, or their numbers."""
-    if not hasattr(field, "items") or getattr(field, "ndim", 1) != 1:
-        return cast("ArrayLike | None", field)
-    entries = dict(field.items())
-    texts: dict[Hashable, Any] = {str(key): entry for key, entry in entries.items()}
-    for table, keys in (entries, nodes or []), (texts, nodes or []), (entries, range(len(entries))):
-        if table.keys() == set(keys):
-            return [table[key] for key in keys]
-    raise InvalidInput("a labelled field needs one entry for each node, and no other")
-
-
-def _terms(values: ArrayLike | None) -> float | NDArray[np.float64] | None:
+def _terms(values: Any) -> float | NDArray[np.float64] | None:
     if values is None:
         return None
-    array = np.asarray(values, dtype=np.float64)
+    array = plain(values, np.float64)
     return array.ravel() if array.ndim else float(array)
 
 
 def _from_networkx(
-    graph: networkx.Graph[Any], pinned: Mapping[Any, int], has_signs: bool
-) -> tuple[list[Hashable], object, list[float] | None]:
-    """The nodes in the order of their numbers, the graph as the library takes it, and any weights."""
+    graph: networkx.Graph[Any], pinned: Mapping[Any, int], has_signs: bool, layout: Mapping[str, object]
+) -> tuple[list[Hashable], _native.EdgeList]:
+    """The nodes in the order of their numbers, and the graph as the library takes it."""
     if not hasattr(graph, "is_directed"):
         raise InvalidInput(f"graph must be a networkx graph or a file, not {type(graph).__name__}")
     if graph.is_directed():
@@ -259,10 +289,7 @@ def _from_networkx(
             raise InvalidInput(f"the pinned node {node!r} is not in the graph")
         pins.append((number[node], whole("a pinned spin", _numbered(spin, has_signs))))
     edges = [
-        (a, b, next((data[name] for name in ("weight", "coupling", "J") if name in data), None))
+        ((number[a], number[b]), [(str(name), str(value)) for name, value in data.items()])
         for a, b, data in graph.edges(data=True)
     ]
-    ends = np.array([(number[a], number[b]) for a, b, _ in edges], dtype=np.uintp).reshape(-1, 2)
-    is_weighted = any(weight is not None for *_, weight in edges)
-    weights = [1.0 if weight is None else weight for *_, weight in edges] if is_weighted else None
-    return nodes, (len(nodes), ends, pins), weights
+    return nodes, _native.EdgeList.from_attributes(list(map(str, nodes)), edges, pins, layout)

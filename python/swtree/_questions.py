@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
+from ._arrays import table
 from ._errors import InvalidInput
 from ._model import Exact, Model, check_type, fraction, job, native, whole
 from ._request import Step, adapted
@@ -29,30 +30,18 @@ def _chain(model: Model | ArrayLike, chain: object, **for_models: object) -> obj
     for name, value in {"chain": chain, **for_models}.items():
         if value is not None and value is not False:
             raise InvalidInput(f"{name} is for a Model, not for a transition matrix")
-    return _matrix(model)
-
-
-def _matrix(model: Any) -> NDArray[np.float64]:
-    if hasattr(model, "toarray"):
-        model = model.toarray()
-    # A DataFrame may list the same states in two orders.
-    if hasattr(model, "columns") and model.index.is_unique and set(model.index) == set(model.columns):
-        model = model[model.index]
-    if np.ndim(model) != 2:
+    if not hasattr(model, "toarray") and np.ndim(model) != 2:
         raise InvalidInput(
             f"expected a Model or a transition matrix, not {type(model).__name__} {np.shape(model)}"
         )
-    matrix = np.asarray(model)
-    # By way of decimals, so that a narrow 0.1 stays 0.1.
-    is_narrow = matrix.dtype in (np.float16, np.float32)
-    return (matrix.astype(str) if is_narrow else matrix).astype(np.float64, copy=False)
+    return table(model)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Gap(Result):
     """What is known of a spectral gap: 1 less the second largest modulus of an eigenvalue."""
 
-    #: The gap or its estimate. It is None if the gap is only bounded.
+    #: The gap or its estimate. It is None if the gap is only bounded, or its bounds are wide.
     gap: Real | None
     #: Rigorous bounds, where there are any.
     lower: Real | None

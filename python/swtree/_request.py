@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._arrays import plain
 from ._errors import SamplerError
 
 
@@ -74,7 +75,7 @@ def adapted(step: Step, has_energies: bool) -> Callable[[dict[str, Any]], object
         if has_energies:
             if not (isinstance(states, tuple) and len(states) == 2):
                 raise SamplerError("with energies=True the sampler must return a pair: states, energies")
-            states, energies = states[0], _numbers("energies", states[1]).astype(np.float64).ravel()
+            states, energies = states[0], plain(_numbers("energies", states[1]), np.float64).ravel()
         return _states(request, _numbers("states", states)), energies
 
     return answer
@@ -107,7 +108,7 @@ def _states(request: Request, states: NDArray[Any]) -> NDArray[np.int64]:
             f"the sampler returned states of shape {states.shape}, where {shapes[1]} is needed"
         )
     with np.errstate(invalid="ignore"):
-        spins = states.astype(np.int64, copy=False)
+        spins = plain(states, np.int64)
     if states.dtype.kind == "f" and (spins != states).any():
         raise SamplerError(f"the sampler returned the spin {states[spins != states][0]}, which is not whole")
     return spins.reshape(shapes[0])

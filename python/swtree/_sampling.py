@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import dataclasses
 import warnings
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
+from ._arrays import is_labelled, order, plain
 from ._errors import InvalidInput
 from ._model import Model, job, native, whole
 from ._questions import Start
@@ -69,7 +70,10 @@ def sample(
 
 
 def _starts(model: Model, start: ArrayLike, replicas: int | None) -> NDArray[np.uintp]:
-    spins = np.asarray(start)
+    # A frame has a row for each start, and a column for each node.
+    spins, labelled = np.asarray(start), cast("Any", start)
+    if is_labelled(start):
+        spins = spins[..., order(labelled.axes[-1], model.nodes or range(model.vertices), "node")]
     if spins.shape in ((model.vertices,), model.shape):
         spins = np.tile(spins.ravel(), (1 if replicas is None else replicas, 1))
     if spins.shape[1:] not in ((model.vertices,), model.shape) or replicas not in (None, len(spins)):
@@ -79,7 +83,7 @@ def _starts(model: Model, start: ArrayLike, replicas: int | None) -> NDArray[np.
         raise InvalidInput(
             f"the spins of start must be {'-1 and 1' if model.ising else f'0 to {model.q - 1}'}"
         )
-    return (spins > 0 if model.ising else spins).reshape(len(spins), -1).astype(np.uintp)
+    return plain((spins > 0 if model.ising else spins).reshape(len(spins), -1), np.uintp)
 
 
 def exact_samples(

@@ -30,6 +30,7 @@ except KeyboardInterrupt:
         "sample(torus, steps=10**12, every=10**11)",
         "exact_samples(torus, 10**5)",
         "check(deep=True)",
+        "sample(Model(lattice='square:64', q=65536, beta=1, field=0.5), steps=10**4, start='mono')",
         "audit(lambda request: threading.Event().wait())",
     ],
 )

@@ -113,3 +113,59 @@ def test_each_kind_of_refusal_has_its_exception():
         Model(lattice="cubic:9999", q=2, beta=1)
     with pytest.raises(swtree.Unsupported, match="q = 2"):
         swtree.gap(Model(lattice="chain:3", q=3, beta=1, coupling=-1))
+
+
+@pytest.mark.parametrize("name", ["Jij", "w", "Weight"])
+def test_attributes_are_read_as_in_a_file(name):
+    graph = nx.Graph([(0, 1, {name: -2, "colour": "red"}), (1, 2, {name: 0.5})])
+    assert Model(graph=graph, q=2, beta=1) == Model(graph=nx.path_graph(3), q=2, beta=1, coupling=[-2, 0.5])
+
+
+def test_a_graph_with_two_readings_is_refused_as_its_file_is():
+    graph, law = nx.Graph([(0, 1, {"length": 3}), (1, 1, {"length": 2})]), {"ising": True, "beta": 1}
+    with pytest.raises(swtree.InvalidInput, match="may or may not be a coupling"):
+        Model(graph=graph, **law)
+    with pytest.raises(swtree.InvalidInput, match="a field or a loop"):
+        Model(graph=graph, columns=(1, 2, "length"), **law)
+    found = Model(graph=graph, columns=(1, 2, "length"), loops="fields", negate=True, **law)
+    assert found == Model(graph=nx.path_graph(2), coupling=[-3], field=[0, -2], **law)
+
+
+def test_a_graph_without_couplings_takes_none_from_another_model():
+    weighted = Model(graph=nx.path_graph(3), coupling=[2, 3], q=2, beta=1)
+    with pytest.raises(swtree.InvalidInput, match="being replaced"):
+        Model(weighted, graph=nx.path_graph(3))
+
+
+def test_frames_and_series_go_by_label():
+    path = Model(graph=nx.path_graph("abc"), q=2, beta=1)
+    field = pd.DataFrame([[5, 6], [1, 2], [3, 4]], list("cab"), [1, 0])
+    assert Model(path, field=field) == Model(path, field=[[2, 1], [4, 3], [6, 5]])
+    assert Model(path, coupling=pd.Series({("c", "b"): 7, ("a", "b"): 2})) == Model(path, coupling=[2, 7])
+    start = pd.Series({"c": 1, "a": 0, "b": 0})
+    assert swtree.sample(path, steps=0, start=start, states=True).states.tolist() == [[[0, 0, 1]]]
+    matrix = pd.DataFrame([[0, 0.5, 0.5], [0.25, 0.25, 0.5], [0.9, 0, 0.1]], [0, 1, 2], ["2", "0", "1"])
+    assert swtree.gap(matrix).gap == pytest.approx(0.22984, abs=1e-5)
+
+    named = Model(graph=nx.path_graph(["v9", "v10", "hub", "v1"]), ising=True, beta=0.5, field=[1, -1, 0, 1])
+    states = pd.DataFrame(swtree.exact_samples(named, 3000), columns=named.nodes)
+    assert swtree.audit_samples(states[["v9", "v1", "hub", "v10"]], named, independent=True)
+
+
+def unaligned(values, path):
+    """The same values as one field of a structured array, and in a file at an odd offset."""
+    record = np.zeros(values.shape, [("pad", "i1"), ("value", values.dtype)])
+    record["value"] = values
+    path.write_bytes(b"x" + values.tobytes())
+    return record["value"], np.memmap(path, values.dtype, "r", 1, values.shape)
+
+
+def test_an_array_gives_its_values_whatever_its_strides(tmp_path):
+    model = Model(lattice="chain:4", ising=True, beta=0.4)
+    states, matrix = swtree.exact_samples(model, 500).astype(np.int64), np.array([[0.9, 0.1], [0.2, 0.8]])
+    for view in unaligned(states, tmp_path / "states"):
+        assert swtree.audit_samples(view, model).json == swtree.audit_samples(states, model).json
+        assert (swtree.sample(model, steps=0, start=view, states=True).states[0] == states).all()
+    for view in unaligned(matrix, tmp_path / "matrix"):
+        assert swtree.gap(view).gap == pytest.approx(0.3)
+        assert Model(model, field=view.reshape(4)) == Model(model, field=matrix.ravel())

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::dense::FiniteChain;
+use crate::error::within_reach;
 use crate::numeric::{Interval, Wide, serial};
 use crate::{Evidence, Result};
 
@@ -13,7 +14,7 @@ pub struct MatrixGap {
     /// The gap. `None` if its enclosure or its error is too wide to give it a value.
     #[serde(rename = "gap")]
     pub value: Option<Wide>,
-    /// Rigorous bounds, for a reversible chain.
+    /// Bounds, for a reversible chain, or for all chains that round to the matrix.
     #[serde(flatten, serialize_with = "serial::ends")]
     pub bounds: Option<Interval>,
     /// What stands behind the result.
@@ -41,28 +42,29 @@ impl FiniteChain {
     /// # Ok::<(), swtree::Error>(())
     /// ```
     pub fn gap_report(&self) -> Result<MatrixGap> {
-        let (reversible, coarse) = (self.is_reversible(), self.reading_error());
-        let (value, bounds, error) = if reversible {
-            let bounds = self.gap()?;
-            match (self.at_best(Evidence::Certified), coarse) {
-                (Evidence::Certified, _) => (bounds.value(), Some(bounds), None),
-                _ => {
-                    let error = (bounds.upper() - bounds.midpoint()).to_f64() + coarse.unwrap_or(0.0);
-                    (Some(bounds.midpoint()), coarse.is_none().then_some(bounds), Some(error))
-                }
+        let reversible = self.is_reversible();
+        let (range, error) = match (self.is_rounded(), reversible) {
+            (false, true) => (self.gap()?, None),
+            (true, _) => {
+                self.rounded_gap().map(|range| (range, Some((range.upper() - range.midpoint()).to_f64())))?
             }
-        } else {
-            let found = self.numerical_gap()?;
-            let has_digits = found.error <= found.gap / 10.0;
-            (has_digits.then(|| found.gap.into()), None, Some(found.error + coarse.unwrap_or(0.0)))
+            (false, false) => self.numerical_gap().map(|it| (it.range(), Some(it.error)))?,
         };
-        let remark = match (value, reversible || coarse.is_some()) {
-            (None, _) if !reversible => Some(
-                "the second eigenvalue is so sensitive to rounding that the gap has no digit; the mixing time is not affected",
-            ),
-            (None, _) => Some("the enclosure is too wide to give the gap a value"),
-            (_, false) => Some("the chain is not reversible, so its gap need not bound its mixing time"),
-            _ => None,
+        let (value, bounds) = (range.value(), (reversible || self.is_rounded()).then_some(range));
+        let remark = match (value, bounds) {
+            (None, None) => Some(format!(
+                "the second eigenvalue is so sensitive to rounding that the gap is only known to be about {range:.3}; the mixing time is not affected"
+            )),
+            (None, _) if !reversible && range.lower() == Wide::ZERO => within_reach(self.numerical_gap())?
+                .map(|it| {
+                    format!(
+                        "the bounds are too wide to give the gap a value; the rows as saved have about {:.3}",
+                        it.range()
+                    )
+                }),
+            (None, _) => Some("the bounds are too wide to give the gap a value".into()),
+            _ => (!reversible)
+                .then(|| "the chain is not reversible, so its gap need not bound its mixing time".into()),
         };
         Ok(MatrixGap {
             value,
@@ -71,11 +73,7 @@ impl FiniteChain {
             error,
             states: self.stationary().len(),
             reversible,
-            note: self
-                .note()
-                .into_iter()
-                .chain(remark.map(Into::into))
-                .reduce(|all, next| all + "; " + &next),
+            note: self.note().into_iter().chain(remark).reduce(|all, next| all + "; " + &next),
         })
     }
 }

@@ -1,5 +1,6 @@
 //! The eigenvalues of largest modulus of a chain, with their modes.
 
+use std::io;
 use std::path::Path;
 
 use nalgebra::{Complex, ComplexField};
@@ -15,7 +16,7 @@ use crate::matrix_free::{Plan, multiply, noise};
 use crate::model::Model;
 use crate::numeric::{Arnoldi, Eigenpair, Wide, error_from_shift, larger};
 use crate::random::Seed;
-use crate::{Evidence, Result, limits};
+use crate::{Error, Evidence, Result, limits};
 
 /// What rounding adds to a residual.
 const ROUNDING: f64 = 1e-14;
@@ -83,7 +84,7 @@ pub struct Spectrum {
     /// Whether detailed balance holds, so that the eigenvalues are real and the modes orthogonal under μ.
     pub reversible: bool,
     /// How far an eigenvalue may be from a true one. Unless the chain is reversible this is an estimate, from how far
-    /// two runs differ.
+    /// two runs differ. For a rounded matrix it takes in every matrix that rounds to it.
     pub error: f64,
     /// What stands behind the result.
     pub evidence: Evidence,
@@ -140,7 +141,7 @@ impl FiniteChain {
         })?;
         Ok(Spectrum {
             stationary: law.into_iter().map(Wide::to_f64).collect(),
-            error: found.error + asymmetry,
+            error: found.error + asymmetry + self.rounded_error(found.modes.len() - 1)?,
             ..found
         })
     }
@@ -237,7 +238,16 @@ impl Spectrum {
     /// A NumPy archive with the arrays `eigenvalues`, `modes` (a row each), `residuals`, `states` (a row each), `mu`
     /// and, where there is one, `kernel`. The first two are complex unless the chain is reversible.
     pub fn to_npz(&self) -> Result<Vec<u8>> {
-        let (k, n, mut archive) = (self.modes.len(), self.stationary.len(), Npz::new());
+        let mut bytes = Vec::new();
+        self.write_npz(&mut bytes)
+            .map_err(|error| error.downcast().unwrap_or_else(|it| Error::Invalid(it.to_string())))?;
+        Ok(bytes)
+    }
+
+    pub(crate) fn write_npz(&self, sink: &mut dyn io::Write) -> io::Result<()> {
+        let ((length, states), kernel) =
+            (self.states().map_err(io::Error::other)?, self.kernel().map_err(io::Error::other)?);
+        let (k, n, mut archive) = (self.modes.len(), self.stationary.len(), Npz::new(sink));
         let values = self.modes.iter().map(|mode| Complex::new(mode.eigenvalue[0], mode.eigenvalue[1]));
         let entries = self.modes.iter().flat_map(|mode| {
             (0..n).map(|x| Complex::new(mode.real[x], mode.imaginary.get(x).copied().unwrap_or(0.0)))
@@ -250,10 +260,9 @@ impl Spectrum {
             archive.add("modes", &[k, n], entries)?;
         }
         archive.add("residuals", &[k], self.modes.iter().map(|mode| mode.residual))?;
-        let (length, states) = self.states()?;
         archive.add("states", &[n, length], states)?;
         archive.add("mu", &[n], self.stationary.iter().copied())?;
-        if let Some(kernel) = self.kernel()? {
+        if let Some(kernel) = kernel {
             archive.add("kernel", &[n, n], (0..n).flat_map(|x| kernel.row(x)).copied())?;
         }
         archive.finish()
@@ -261,7 +270,7 @@ impl Spectrum {
 
     /// Writes [`Spectrum::to_npz`] to a file, whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        Destination::open(path.as_ref(), None)?.write(&self.to_npz()?)
+        Destination::open(path.as_ref(), None)?.write_by(&|sink| self.write_npz(sink))
     }
 }
 

@@ -8,8 +8,9 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::model::ModelArgs;
+use super::signals;
 use super::{Context, samples, saving};
-use crate::audit::{Audit, Feature, Finding, Group, Lattices, Process, Setting};
+use crate::audit::{Audit, Feature, Finding, Lattices, Process, Setting};
 use crate::chain::Chain;
 use crate::error::{ensure, excerpt};
 use crate::model::{Case, Model};
@@ -100,7 +101,7 @@ pub struct Args {
 }
 
 /// Returns whether the sampler passed.
-pub fn run(args: &Args, context: &Context) -> Result<bool> {
+pub fn run(args: &Args, typed: &[OsString], context: &Context) -> Result<bool> {
     if let Some(path) = &args.file.samples {
         return args.file.run(path, &args.model, Alpha::new(args.alpha)?, context);
     }
@@ -110,7 +111,7 @@ pub fn run(args: &Args, context: &Context) -> Result<bool> {
 
     let (mut text, mut json) = (report.to_string(), json!(report));
     if let Some(finding) = &report.finding {
-        let (file, replay) = args.replay(&audit, finding);
+        let (file, replay) = args.replay(typed, &audit, finding);
         text += &format!("\n  replay    {replay}");
         json["findings"][0]["model_file"] = json!(file.as_ref().map(|file| file.to_string_lossy()));
         json["findings"][0]["replay"] = replay.into();
@@ -190,7 +191,7 @@ impl Args {
 
     /// Saves the finding's model, and returns its file and a command that gives the finding again. Without
     /// a file, that is the whole audit.
-    fn replay(&self, audit: &Audit, finding: &Finding) -> (Option<PathBuf>, String) {
+    fn replay(&self, typed: &[OsString], audit: &Audit, finding: &Finding) -> (Option<PathBuf>, String) {
         // Unlike a claim's counterexample, the file keeps β as it was sent, so a replay's requests are the same.
         let case = Case::from(finding.model.clone());
         let file = self.out.save(|folder| case.save_in(folder, &format!("audit-{}", finding.test)));
@@ -198,8 +199,8 @@ impl Args {
         let options = match &file {
             Some(file) if finding.replay != *audit => self.options(&finding.replay, file),
             _ => {
-                let typed = std::env::args_os().skip(1).take_while(|word| word != "--");
-                typed.filter(|word| word != "--json").map(|word| text(&word)).collect()
+                let typed = typed.iter().take_while(|word| *word != "--");
+                typed.filter(|word| *word != "--json").map(text).collect()
             }
         };
         let words = ["swtree".into()].into_iter().chain(options).chain(["--".into()]);
@@ -237,31 +238,10 @@ pub(super) fn spawn(words: &[OsString], timeout: f64) -> Result<Process> {
     ensure!(timeout > 0.0, Invalid, "the timeout must be a positive number of seconds, not {timeout:?}");
     let mut command = Command::new(&words[0]);
     command.args(&words[1..]);
-    let watch = watch_signals()?;
-    let process = Process::spawn(command, Duration::try_from_secs_f64(timeout).unwrap_or(Duration::MAX))?;
-    watch(process.group());
-    Ok(process)
-}
-
-/// The sampler has a process group of its own, which Ctrl-C does not reach. Signals are held from now on,
-/// and once the group is known, one kills it and then takes its usual course.
-#[cfg(unix)]
-fn watch_signals() -> Result<impl FnOnce(Group)> {
-    use signal_hook::consts::{SIGINT, SIGTERM};
-
-    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])
-        .map_err(|error| Error::Sampler(format!("cannot watch for signals: {error}")))?;
-    Ok(move |group: Group| {
-        std::thread::spawn(move || {
-            for signal in signals.forever() {
-                group.kill();
-                let _ = signal_hook::low_level::emulate_default_handler(signal);
-            }
-        });
+    // The sampler has a process group of its own, which Ctrl-C does not reach.
+    signals::guarded(|| {
+        let process = Process::spawn(command, Duration::try_from_secs_f64(timeout).unwrap_or(Duration::MAX))?;
+        let group = process.group();
+        Ok((process, move || group.kill()))
     })
-}
-
-#[cfg(not(unix))]
-fn watch_signals() -> Result<impl FnOnce(Group), Error> {
-    Ok(drop)
 }

@@ -14,6 +14,7 @@ mod questions;
 mod sample;
 mod samples;
 mod saving;
+mod signals;
 mod spectrum;
 mod table;
 
@@ -67,14 +68,14 @@ enum Command {
 }
 
 /// Whether all was as expected.
-fn run(cli: &Cli) -> Result<bool> {
+fn run(cli: &Cli, arguments: &[OsString]) -> Result<bool> {
     let in_range = cli.threads.is_none_or(|threads| (1..=limits::THREADS).contains(&threads));
     ensure!(in_range, Invalid, "--threads must be from 1 to {}", limits::THREADS);
     let context = Context::new(cli.json, cli.seed);
     cli.threads.into_iter().fold(context.monitor(), Monitor::threads).run(|| match &cli.command {
         Command::Check(args) => check::run(args, &context),
         Command::Gap(args) => gap::run(args, &context),
-        Command::Audit(args) => audit::run(args, &context),
+        Command::Audit(args) => audit::run(args, &arguments[1..], &context),
         Command::Mix(args) => args.run(&context).map(|()| true),
         Command::Vm(args) => args.run(&context).map(|()| true),
         Command::Solve(args) => args.run(&context).map(|()| true),
@@ -88,7 +89,7 @@ fn run(cli: &Cli) -> Result<bool> {
 /// Runs the program, and gives its exit status. The first of the `arguments` is its name.
 pub fn main(arguments: Vec<OsString>) -> u8 {
     let outcome = match Cli::try_parse_from(&arguments) {
-        Ok(cli) => run(&cli),
+        Ok(cli) => run(&cli, &arguments),
         Err(help) if !help.use_stderr() || arguments.len() == 1 => help.exit(),
         // The first paragraph names the cause; the rest is usage.
         Err(error) => {

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use super::saving::aside;
 use crate::analysis::{Boundaries, Family, Subject};
 use crate::error::{ensure, excerpt};
-use crate::model::{Coupling, Draft, EdgeList, Model, Shape, Terms};
+use crate::files::Table;
+use crate::model::{BothWays, Coupling, Draft, EdgeList, FirstLine, Layout, Loops, Model, Shape, Terms};
 use crate::numeric::Rational;
 use crate::numeric::parse_rational;
 use crate::{Error, Result, limits};
@@ -37,6 +38,21 @@ pub(super) struct ModelArgs {
     /// In place of a tree: an edge list, as networkx writes it, with an optional third column of couplings
     #[arg(long, value_name = "FILE")]
     graph: Option<PathBuf>,
+    /// Its two columns of vertices, and perhaps the coupling's: by name, or by position from 1
+    #[arg(long, value_name = "A,B[,C]", value_delimiter = ',', requires = "graph")]
+    columns: Vec<String>,
+    /// What its first line is, where that is in doubt: edge, header or sizes
+    #[arg(long, value_name = "WHAT", requires = "graph")]
+    first_line: Option<FirstLine>,
+    /// What its lines `i i x` are: fields or edges
+    #[arg(long, value_name = "WHAT", requires = "graph")]
+    loops: Option<Loops>,
+    /// How an edge counts if it lists all in both directions: once or twice
+    #[arg(long, value_name = "COUNT", requires = "graph")]
+    both_ways: Option<BothWays>,
+    /// Its numbers are for H = +sum J s s' + sum h s, as in max-cut and annealing instances
+    #[arg(long, requires = "graph", conflicts_with = "coupling")]
+    negate: bool,
     /// The coupling of every edge, of either sign [default: 1]
     #[arg(long, value_name = "J", allow_hyphen_values = true)]
     coupling: Option<String>,
@@ -158,11 +174,15 @@ impl ModelArgs {
             text.as_ref().map(|text| Terms::parse_number(name, text).map(Terms::Same)).transpose()
         };
         let is_search = self.has_boundary(ANY) || self.has_boundary(WORST);
-        let list = self.graph.as_ref().map(EdgeList::load).transpose()?;
+        let Self { first_line, loops, both_ways, negate, .. } = *self;
+        let columns = self.columns.iter().map(|name| name.trim().into()).collect();
+        let layout = Layout { columns, first_line, loops, both_ways, negate };
+        let list = self.graph.as_ref().map(|path| EdgeList::read(Table::open(path)?, &layout)).transpose()?;
         list.iter().flat_map(|list| &list.notes).try_for_each(|note| aside(&format!("note: {note}")))?;
-        let Draft { graph, couplings, .. } = list.map(Draft::from).unwrap_or_default();
+        let Draft { graph, couplings, vertex_fields, .. } = list.map(Draft::from).unwrap_or_default();
         Ok(Draft {
             graph,
+            vertex_fields,
             arity: self.arity,
             boundary: self
                 .boundary

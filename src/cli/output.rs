@@ -50,7 +50,7 @@ impl Context {
     /// A monitor that shows progress beside the spinner.
     pub(super) fn monitor(&self) -> Monitor {
         if self.spinner.is_hidden() {
-            return Monitor::new();
+            return Monitor::new().with_heartbeat();
         }
         let (start, spinner) = (Instant::now(), Arc::downgrade(&self.spinner));
         Monitor::new().on_progress(move |line| {

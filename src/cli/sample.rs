@@ -1,17 +1,20 @@
 //! `swtree sample`.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use super::model::ModelArgs;
-use super::output::Context;
+use super::output::{Context, complain};
 use super::saving;
+use super::signals::{guarded, lock};
 use crate::chain::Chain;
 use crate::error::ensure;
 use crate::files::destination::Destination;
+use crate::files::npz::Npz;
 use crate::model::{Hamiltonian, Model};
 use crate::sampler::{Observation, Sampler, Start, States};
-use crate::{Error, Result, progress};
+use crate::{Error, Result, limits, progress};
 
 /// Run a chain and stream its counts as CSV
 ///
@@ -40,7 +43,7 @@ pub(super) struct Args {
     /// Where the runs begin [default: gibbs where an exact sample takes seconds at most, and otherwise random]
     #[arg(long, value_enum, ignore_case = true)]
     start: Option<StartName>,
-    /// Also save the whole state of each row: as a NumPy array if FILE ends in .npy, and otherwise as a line of text.
+    /// Also save the whole state of each row: for NumPy if FILE ends in .npy or .npz, and otherwise as a line of text.
     /// `-` prints the states in place of the counts
     #[arg(long, value_name = "FILE")]
     states: Option<PathBuf>,
@@ -71,6 +74,43 @@ impl From<StartName> for Start {
             StartName::Empty => Self::Empty,
             StartName::Wrong => Self::Wrong,
         }
+    }
+}
+
+/// How states are saved.
+#[derive(Clone, Copy)]
+enum Format {
+    Npy,
+    Npz,
+    Text,
+}
+
+impl Format {
+    fn of(path: &Path) -> Result<Self> {
+        match &*path.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
+            "npy" => Ok(Self::Npy),
+            "npz" => Ok(Self::Npz),
+            "gz" | "bz2" | "xz" | "zst" | "zip" | "h5" | "hdf5" | "mat" | "pkl" | "parquet" | "xlsx"
+            | "json" => {
+                Err(Error::Invalid(format!("cannot write {path:?}: states are saved as .npy, .npz or text")))
+            }
+            _ => Ok(Self::Text),
+        }
+    }
+
+    /// Saves the states so far, unless that has been done.
+    fn save(self, kept: &Mutex<Option<(Destination, States)>>) -> Result<()> {
+        let mut kept = lock(kept);
+        let Some((file, states)) = kept.take() else { return Ok(()) };
+        file.write_by(&|sink| match self {
+            Self::Npy => states.write_npy(sink),
+            Self::Text => states.write_text(sink),
+            Self::Npz => {
+                let mut archive = Npz::new(sink);
+                states.write_npy(archive.start("states", limits::MEMORY)?)?;
+                archive.finish()
+            }
+        })
     }
 }
 
@@ -138,26 +178,34 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<()> {
     ensure!(args.every >= 1, Invalid, "--every must be at least 1");
     let model = args.model.model()?;
     let file = saving::open(args.states.as_ref(), args.model.files(), context)?;
+    let (format, has_file) = (args.states.as_deref().map_or(Ok(Format::Text), Format::of)?, file.is_some());
+    let mut is_read = !file.as_ref().is_some_and(Destination::is_stdout);
     progress::report(|| "making the start".into());
     let mut sampler = start(args, &model, context.seed)?;
     let times = (args.steps / args.every).saturating_add(1);
-    let mut states = file.as_ref().map(|_| States::with_room(&sampler, times)).transpose()?;
+    let kept = file.map(|file| Ok::<_, Error>((file, States::with_room(&sampler, times)?))).transpose()?;
+    let kept = Arc::new(Mutex::new(kept));
+    if has_file {
+        let kept = kept.clone();
+        guarded(|| Ok(((), move || format.save(&kept).unwrap_or_else(|error| complain(&error)))))?;
+    }
     if let Some(note) = sampler.note() {
         saving::aside(&format!("note: {note}"))?;
     }
 
     let (mut rows, mut step, last) =
         (Rows::new(&model, &args.chain), 0, args.steps - args.steps % args.every);
-    let mut is_read = !file.as_ref().is_some_and(Destination::is_stdout);
-    let mut record = |step: u64, sampler: &mut Sampler, rows: &mut Rows| {
+    let record = |step: u64, sampler: &mut Sampler, rows: &mut Rows| {
         rows.add(step, sampler);
-        states.iter_mut().for_each(|states| states.push(sampler));
+        if has_file {
+            lock(&kept).iter_mut().for_each(|(_, states)| states.push(sampler));
+        }
     };
     record(0, &mut sampler, &mut rows);
     loop {
         is_read = is_read && context.write(|| std::io::stdout().write_all(&rows.text))?;
         // A closed pipe ends the run, unless the states are still wanted.
-        if step == last || (!is_read && file.is_none()) {
+        if step == last || (!is_read && !has_file) {
             break;
         }
         progress::report(|| format!("step {step} of {last}"));
@@ -172,11 +220,5 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<()> {
             }
         }
     }
-    let Some((file, states)) = file.zip(states) else { return Ok(()) };
-    let is_npy = args
-        .states
-        .as_ref()
-        .and_then(|path| path.extension())
-        .is_some_and(|end| end.eq_ignore_ascii_case("npy"));
-    file.write(&if is_npy { states.to_npy() } else { states.to_text().into() })
+    format.save(&kept)
 }

@@ -63,7 +63,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<()> {
         }
     };
     if let Some(out) = out {
-        out.write(&found.to_npz()?)?;
+        out.write_by(&|sink| found.write_npz(sink))?;
     }
     let balance = if found.reversible { "reversible" } else { "not reversible" };
     let about = fields([

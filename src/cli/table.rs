@@ -1,11 +1,13 @@
 //! Tables that are printed a row at a time, so that an interrupted run keeps the rows so far.
 
 use std::io::{self, Write};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, mpsc};
+use std::time::Duration;
 
 use serde_json::Value;
 
 use super::output::Context;
+use super::signals::{guarded, lock};
 use crate::Result;
 
 /// Lines of text under a heading, or the JSON object `{"rows": […], "complete": …}`.
@@ -31,10 +33,6 @@ pub(super) fn csv_line(columns: &[&str], row: &Value) -> String {
     columns.iter().map(cell).collect::<Vec<_>>().join(",")
 }
 
-fn lock(is_open: &Mutex<bool>) -> MutexGuard<'_, bool> {
-    is_open.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 fn close_json(is_open: &mut bool, complete: bool) -> io::Result<()> {
     match std::mem::take(is_open) {
         true => writeln!(io::stdout(), "\n  ],\n  \"complete\": {complete}\n}}"),
@@ -45,9 +43,9 @@ fn close_json(is_open: &mut bool, complete: bool) -> io::Result<()> {
 impl<'a> Table<'a> {
     pub fn new(context: &'a Context, heading: String) -> Result<Self> {
         let is_open = Arc::new(Mutex::new(false));
-        #[cfg(unix)]
         if context.json {
-            close_on_signal(is_open.clone())?;
+            let is_open = is_open.clone();
+            guarded(|| Ok(((), || close_on_signal(is_open))))?;
         }
         Ok(Self { context, heading, is_open })
     }
@@ -86,25 +84,16 @@ impl Drop for Table<'_> {
     }
 }
 
-/// Lets Ctrl-C or a request to end close the JSON, and then take its usual course.
-#[cfg(unix)]
-fn close_on_signal(is_open: Arc<Mutex<bool>>) -> Result<()> {
-    use signal_hook::consts::{SIGINT, SIGTERM};
-    use signal_hook::low_level::emulate_default_handler;
-
-    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])
-        .map_err(|error| crate::Error::Invalid(format!("cannot watch for signals: {error}")))?;
+/// Closes the JSON for good.
+fn close_on_signal(is_open: Arc<Mutex<bool>>) {
+    let (done, closed) = mpsc::channel();
     std::thread::spawn(move || {
-        let Some(signal) = signals.forever().next() else { return };
-        // A reader that has stalled would hold up the closing, and must not hold up the end.
-        std::thread::spawn(move || {
-            std::thread::sleep(std::time::Duration::from_secs(2));
-            emulate_default_handler(signal)
-        });
-        // The lock is kept to the end, so that no row follows.
         let mut is_open = lock(&is_open);
-        let _ = close_json(&mut is_open, false);
-        let _ = emulate_default_handler(signal);
+        _ = close_json(&mut is_open, false);
+        // The lock is kept to the end, so that no row follows.
+        std::mem::forget(is_open);
+        done.send(())
     });
-    Ok(())
+    // A reader that has stalled would hold up the closing, and must not hold up the end.
+    _ = closed.recv_timeout(Duration::from_secs(2));
 }

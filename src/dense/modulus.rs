@@ -12,7 +12,7 @@ use super::{Kernel, law_of};
 use crate::chain::Chain;
 use crate::error::ensure;
 use crate::model::Model;
-use crate::numeric::{Arnoldi, Noise, Weight, Wide, dot, error_from_shift, larger};
+use crate::numeric::{Arnoldi, Interval, Noise, Weight, Wide, dot, error_from_shift, larger};
 use crate::{Result, limits, progress};
 
 /// The size up to which all eigenvalues are found.
@@ -33,6 +33,13 @@ pub struct NumericalGap {
     /// An estimate of its error, and no bound: how far it moves when the matrix is changed by far more than rounding.
     /// It is large where the eigenvalue is repeated and defective, and so very sensitive.
     pub error: f64,
+}
+
+impl NumericalGap {
+    /// The gap, give or take its error.
+    pub(crate) fn range(&self) -> Interval {
+        Interval::around(self.gap.into(), self.error.into()).meet(Interval::new(Wide::ZERO, Wide::ONE))
+    }
 }
 
 /// The gap of any built-in chain, from its dense kernel.

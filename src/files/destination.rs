@@ -1,10 +1,11 @@
 //! The one way in which a file is written.
 
 use std::fs::{self, File, Metadata, OpenOptions};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, BufWriter, ErrorKind, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
+use same_file::Handle;
 
 use crate::error::ensure;
 use crate::{Error, Result};
@@ -33,14 +34,18 @@ impl Destination {
     /// output. Nothing is created or changed yet.
     pub fn open<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<Self> {
         let dash = path.as_os_str() == "-";
-        let identity = if dash { Identity::of_stdout() } else { Identity::of(path) };
+        let own = if dash { Handle::stdout().ok() } else { identity(path) };
         // A terminal may be both read and written.
-        for input in inputs.into_iter().filter(|input| input.is_file()) {
-            let distinct = identity.is_none() || identity != Identity::of(input);
-            ensure!(distinct, Invalid, "cannot write {path:?}: it is the input {input:?}");
+        for input in inputs {
+            ensure!(
+                own.is_none() || own != identity(input),
+                Invalid,
+                "cannot write {path:?}: it is the input {input:?}"
+            );
         }
-        let printed =
-            identity.is_some() && identity == Identity::of_stdout() && path != Path::new("/dev/null");
+        let is_named_so =
+            ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].iter().any(|name| path == Path::new(name));
+        let printed = is_named_so || own.is_some() && own == Handle::stdout().ok();
         let way = match dash || printed {
             true => Way::StandardOutput,
             false => Way::to(path).map_err(|error| refusal(path, &error))?,
@@ -55,14 +60,23 @@ impl Destination {
     }
 
     pub fn write(self, contents: &(impl AsRef<[u8]> + ?Sized)) -> Result<()> {
-        let bytes = contents.as_ref();
-        let put = |sink: &mut dyn Write| sink.write_all(bytes).and_then(|()| sink.flush());
+        self.write_by(&|sink| sink.write_all(contents.as_ref()))
+    }
+
+    /// Likewise for contents that are too large to hold twice.
+    pub fn write_by(self, contents: &dyn Fn(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        let put = |sink: &mut dyn Write| {
+            let mut sink = BufWriter::new(sink);
+            contents(&mut sink).and_then(|()| sink.flush())
+        };
         match self.way {
             // As with any other output, a reader may leave early.
             Way::StandardOutput => put(&mut io::stdout())
                 .or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error) }),
             Way::Append(mut file) => put(&mut file),
-            Way::Overwrite(mut file) => put(&mut file).and_then(|()| file.set_len(bytes.len() as u64)),
+            Way::Overwrite(mut file) => {
+                put(&mut file).and_then(|()| file.stream_position()).and_then(|length| file.set_len(length))
+            }
             Way::Replace(target) => {
                 AtomicWriteFile::open(target).and_then(|mut file| put(&mut file).and_then(|()| file.commit()))
             }
@@ -117,36 +131,9 @@ fn refusal(path: &Path, error: &io::Error) -> Error {
     Error::Invalid(format!("cannot write {path:?}: {error}"))
 }
 
-/// What all the names of one file share.
-#[derive(PartialEq)]
-struct Identity(#[cfg(unix)] [u64; 2], #[cfg(not(unix))] PathBuf);
-
-#[cfg(unix)]
-impl Identity {
-    fn of(path: &Path) -> Option<Self> {
-        fs::metadata(path).ok().as_ref().map(Self::from_metadata)
-    }
-
-    fn of_stdout() -> Option<Self> {
-        let handle = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned().ok()?;
-        File::from(handle).metadata().ok().as_ref().map(Self::from_metadata)
-    }
-
-    fn from_metadata(file: &Metadata) -> Self {
-        use std::os::unix::fs::MetadataExt;
-        Self([file.dev(), file.ino()])
-    }
-}
-
-#[cfg(not(unix))]
-impl Identity {
-    fn of(path: &Path) -> Option<Self> {
-        fs::canonicalize(path).ok().map(Self)
-    }
-
-    fn of_stdout() -> Option<Self> {
-        None
-    }
+/// What all the names of a regular file share. Any other is not opened, since a pipe would wait for its other end.
+fn identity(path: &Path) -> Option<Handle> {
+    path.is_file().then(|| Handle::from_path(path).ok())?
 }
 
 #[cfg(unix)]

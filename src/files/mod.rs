@@ -1,18 +1,26 @@
 //! Reading and writing files. Nothing here knows of spins.
+//!
+//! Edge lists, matrices and samples are all read from a [`Table`]. `docs/files.md` has its rules.
 
+mod array;
 pub(crate) mod destination;
-mod npy;
+mod digits;
+pub(crate) mod labels;
+mod lines;
 pub(crate) mod npz;
+mod numbers;
 mod table;
 #[cfg(test)]
 pub(crate) mod testing;
-pub(crate) mod text;
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-pub(crate) use table::{Source, Table, counts_up, is_index_name};
+pub use labels::places;
+pub(crate) use lines::{Line, is_value, number};
+pub(crate) use numbers::{Numbers, is_index_name};
+pub use table::Table;
 
 use crate::error::ensure;
 use crate::{Error, Result, limits};
@@ -26,6 +34,11 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
     Ok(text)
 }
 
-fn unreadable(error: io::Error) -> Error {
+/// The bytes of a table. Only an array in Fortran order asks for a seek, which a pipe refuses.
+trait Stream: io::BufRead + io::Seek + Send {}
+
+impl<T: io::BufRead + io::Seek + Send> Stream for T {}
+
+fn unreadable(error: impl std::fmt::Display) -> Error {
     Error::Invalid(error.to_string())
 }

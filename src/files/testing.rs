@@ -1,16 +1,5 @@
 //! Files for tests to read.
 
-use std::io::Write;
-
-use tempfile::NamedTempFile;
-
-/// A file with these contents, which lasts until it is dropped.
-pub(crate) fn saved(contents: impl AsRef<[u8]>) -> NamedTempFile {
-    let mut file = NamedTempFile::new().unwrap();
-    file.write_all(contents.as_ref()).unwrap();
-    file
-}
-
 /// The bytes of an `.npy` file.
 pub(crate) fn npy(
     dtype: &str,
@@ -18,5 +7,9 @@ pub(crate) fn npy(
     shape: &[usize],
     data: impl IntoIterator<Item = u8>,
 ) -> Vec<u8> {
-    super::npz::header(dtype, by_columns, shape).into_iter().chain(data).collect()
+    let sides: String = shape.iter().map(|side| format!("{side},")).collect();
+    let order = if by_columns { "True" } else { "False" };
+    let keys = format!("{{'descr': '{dtype}', 'fortran_order': {order}, 'shape': ({sides}), }}\n");
+    [&b"\x93NUMPY\x01\x00"[..], &(keys.len() as u16).to_le_bytes(), keys.as_bytes(), &Vec::from_iter(data)]
+        .concat()
 }

@@ -22,8 +22,8 @@ impl Coupling {
     /// Rounds once, to the double nearest e^(−β). All results are for that value.
     pub fn from_beta(beta: f64) -> Result<Self> {
         ensure!(beta >= 0.0, Invalid, "beta must be a number that is at least 0, not {beta}");
-        let w = Wide::from(exp_to_double(-beta));
-        ensure!(!w.is_zero(), TooLarge, "beta = {beta:?} rounds e^(-beta) to 0; the limit is 745");
+        let w: Wide = unabridged(exp_to_double(-beta), || exp_to_double(-beta / 2.0));
+        ensure!(w.to_f64() > 0.0, TooLarge, "beta = {beta:?} rounds e^(-beta) to 0; the limit is 745");
         Ok(Self { given_beta: Some(beta.abs()), ..Self::from_p(Rational::ONE - w.to_rational())? })
     }
 
@@ -112,4 +112,10 @@ impl fmt::Display for Coupling {
             None => write!(f, "p = {}", self.p.exact()),
         }
     }
+}
+
+/// A `weight` with all its digits. The least doubles have few, so there it is the square of its `root`.
+#[inline]
+pub(super) fn unabridged<W: Weight>(weight: f64, root: impl FnOnce() -> f64) -> W {
+    if weight >= f64::MIN_POSITIVE { W::double(weight) } else { W::double(root()).power(2) }
 }

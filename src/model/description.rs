@@ -218,6 +218,18 @@ impl Model {
         }
     }
 
+    /// Refuses a method, before it starts, if its `bytes` for each vertex and edge would not fit in memory.
+    pub(crate) fn check_room(&self, method: &str, bytes: usize) -> Result<()> {
+        let (most, limit) = (limits::MEMORY / bytes, limits::MEMORY >> 30);
+        let fits = self.vertices() + self.edges() <= most.into();
+        ensure!(
+            fits,
+            TooLarge,
+            "{method} takes at most {most} vertices and edges together, which is {limit} GiB"
+        );
+        Ok(())
+    }
+
     /// Builds the graph.
     pub fn graph(&self) -> Result<Arc<Graph>> {
         match &self.shape {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Boundary, CompleteTree, Coupling, Graph, Hamiltonian, Lattice, Model, Shape, Terms};
 use crate::error::ensure;
 use crate::numeric::Rational;
-use crate::{Error, Result};
+use crate::{Error, Result, limits};
 
 /// The parts of a [`Model`], any of which may be missing. One draft can fill in for another, so a file serves a sweep.
 ///
@@ -42,6 +42,8 @@ pub struct Draft {
     pub couplings: Option<Terms>,
     /// By default 0.
     pub fields: Option<Terms>,
+    /// In the absence of those, a number for each vertex, which acts there as [`Terms::Same`] does.
+    pub vertex_fields: Option<Arc<[f64]>>,
 }
 
 impl Draft {
@@ -50,8 +52,12 @@ impl Draft {
     /// # Errors
     /// If `other` lists couplings or fields for a shape that this replaces.
     pub fn or(self, other: &Self) -> Result<Self> {
-        let (given, listed) = ([&self.couplings, &self.fields], [&other.couplings, &other.fields]);
-        let inherits = given.iter().zip(listed).any(|pair| matches!(pair, (None, Some(Terms::Each(_)))));
+        let has_fields = self.fields.is_some() || self.vertex_fields.is_some();
+        let takes_couplings = self.couplings.is_none() && matches!(other.couplings, Some(Terms::Each(_)));
+        let takes_fields =
+            !has_fields && (matches!(other.fields, Some(Terms::Each(_))) || other.vertex_fields.is_some());
+        // A graph without couplings says that they are 1, even if it has the same edges.
+        let is_unweighted = self.graph.is_some() && takes_couplings;
         let is_whole = [self.arity.and(self.height).is_some(), self.lattice.is_some(), self.graph.is_some()];
         let none = Self::default();
         let [tree, lattice, graph] =
@@ -67,13 +73,15 @@ impl Draft {
             graph: self.graph.or_else(|| graph.graph.clone()),
             ising: self.ising.or(other.ising),
             couplings: self.couplings.or_else(|| other.couplings.clone()),
-            fields: self.fields.or_else(|| other.fields.clone()),
+            fields: if has_fields { self.fields } else { other.fields.clone() },
+            vertex_fields: if has_fields { self.vertex_fields } else { other.vertex_fields.clone() },
         };
         let layout = |draft: &Self| (draft.arity, draft.height, draft.lattice.map(|it| it.periodic(true)));
         ensure!(
-            !inherits
+            !(takes_couplings || takes_fields)
                 || other.shape().is_err()
-                || layout(&merged) == layout(other)
+                || !is_unweighted
+                    && layout(&merged) == layout(other)
                     && merged.graph.as_ref().map(|it| it.edges())
                         == other.graph.as_ref().map(|it| it.edges()),
             Invalid,
@@ -126,7 +134,16 @@ impl Draft {
             Invalid,
             "in the Ising convention give beta: p could mean 1 - e^(-beta) or 1 - e^(-2 beta)"
         );
-        Model::general(q, temperature, self.shape()?, self.hamiltonian().into())
+        let mut hamiltonian = self.hamiltonian();
+        if let (None, Some(fields)) = (&self.fields, &self.vertex_fields) {
+            let each = hamiltonian.fields_per_vertex(q.to_f64().value() as usize).max(1);
+            let fits = fields.len().saturating_mul(each) <= limits::GRAPH_SIZE;
+            ensure!(fits, TooLarge, "the fields have at most {} numbers, q a vertex", limits::GRAPH_SIZE);
+            let rows =
+                fields.iter().flat_map(|&h| std::iter::once(h).chain(std::iter::repeat_n(0.0, each - 1)));
+            hamiltonian.fields = Terms::Each(rows.collect());
+        }
+        Model::general(q, temperature, self.shape()?, hamiltonian.into())
     }
 }
 

@@ -21,6 +21,8 @@ pub struct Graph {
     /// The edge behind each entry of `adjacent`. Uniform models never ask for it.
     adjacent_edges: OnceLock<Vec<u32>>,
     lattice: Option<Lattice>,
+    /// The name of each vertex, unless their numbers say as much.
+    names: Vec<String>,
 }
 
 impl PartialEq for Graph {
@@ -71,7 +73,31 @@ impl Graph {
             starts[from] -= 1;
             adjacent[starts[from] as usize] = to as u32;
         }
-        Self { edges, pins, free, starts, adjacent, adjacent_edges: OnceLock::new(), lattice: None }
+        Self {
+            edges,
+            pins,
+            free,
+            starts,
+            adjacent,
+            adjacent_edges: OnceLock::new(),
+            lattice: None,
+            names: Vec::new(),
+        }
+    }
+
+    /// Keeps the names by which the columns of samples may be labelled. Whole numbers in order need no keeping.
+    pub(super) fn named(self, names: &[String]) -> Self {
+        let numbers: Option<Vec<i64>> = names.iter().map(|name| name.parse().ok()).collect();
+        if numbers.is_some_and(|numbers| numbers.is_sorted()) {
+            self
+        } else {
+            Self { names: names.into(), ..self }
+        }
+    }
+
+    /// The names of the vertices, or none.
+    pub(crate) fn names(&self) -> &[String] {
+        &self.names
     }
 
     /// The complete graph on `n` free vertices.

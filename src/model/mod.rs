@@ -29,7 +29,7 @@ pub use cluster::RandomCluster;
 pub use coupling::Coupling;
 pub use description::Model;
 pub use draft::Draft;
-pub use edge_list::EdgeList;
+pub use edge_list::{BothWays, EdgeList, FirstLine, Layout, Loops};
 pub use graph::{Graph, Spin};
 pub use hamiltonian::{Hamiltonian, Terms};
 pub use instances::{Models, search};

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::coupling::unabridged;
 use super::{Coupling, Graph, Model, Spin};
 use crate::numeric::{Product, Weight, powers, product, sum};
 use crate::{Error, Result, limits};
@@ -95,7 +96,14 @@ impl Potts {
     /// The weight of `edge` when it is not satisfied: e^(−β|J|), or e^(−2β|J|) in the Ising convention.
     #[inline]
     pub fn w<W: Weight>(&self, edge: usize) -> W {
-        self.bonds.get(edge).map_or_else(|| self.coupling().w(), |bond| W::double(bond.abs()))
+        let hamiltonian = self.model.hamiltonian();
+        let root = || self.root_of_weight(hamiltonian.penalty(hamiltonian.coupling(edge)));
+        self.bonds.get(edge).map_or_else(|| self.coupling().w(), |bond| unabridged(bond.abs(), root))
+    }
+
+    #[cold]
+    fn root_of_weight(&self, energy: f64) -> f64 {
+        libm::exp(-self.model.beta() * energy / 2.0)
     }
 
     /// 1 − w, the chance that SW keeps `edge` when it is satisfied.
@@ -105,7 +113,7 @@ impl Potts {
             None => self.coupling().p(),
             // Here doubles subtract exactly.
             Some(w) if w >= 0.5 => W::double(1.0 - w),
-            Some(w) => W::one() - W::double(w),
+            Some(_) => W::one() - self.w::<W>(edge),
         }
     }
 
@@ -115,11 +123,17 @@ impl Potts {
     /// In a field, if the vertex or the spin is out of range.
     #[inline]
     pub fn field<W: Weight>(&self, vertex: usize, spin: Spin) -> W {
-        match self.fields.len() {
-            0 => W::one(),
-            shared if shared == self.q => W::double(self.fields[spin]),
-            _ => W::double(self.fields[vertex * self.q..][..self.q][spin]),
-        }
+        let weight = match self.fields.len() {
+            0 => return W::one(),
+            shared if shared == self.q => self.fields[spin],
+            _ => self.fields[vertex * self.q..][..self.q][spin],
+        };
+        unabridged(weight, || {
+            let (hamiltonian, q) = (self.model.hamiltonian(), self.q);
+            self.root_of_weight(
+                hamiltonian.vertex_energy(q, vertex, spin) - hamiltonian.least_vertex_energy(q, vertex),
+            )
+        })
     }
 
     /// The weight of a state, e^(−β·(its [energy](Self::energy) − the [floor](Self::energy_floor))).

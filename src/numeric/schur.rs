@@ -102,12 +102,28 @@ impl Schur {
         self.t[(k, k)]
     }
 
-    /// A unit eigenvector for eigenvalue number `k`, by back-substitution.
+    /// A unit eigenvector for eigenvalue number `k`.
     pub fn vector(&self, k: usize) -> DVector<Complex<f64>> {
+        &self.q * self.substitute(k, &mut (0..k).rev(), &|i, j| self.t[(i, j)])
+    }
+
+    /// Likewise for the transpose.
+    pub fn left_vector(&self, k: usize) -> DVector<Complex<f64>> {
+        (&self.q * self.substitute(k, &mut (k + 1..self.t.nrows()), &|i, j| self.t[(j, i)]).conjugate())
+            .conjugate()
+    }
+
+    /// An eigenvector of T or its transpose, which has this `entry`, by substitution through these `rows`.
+    fn substitute(
+        &self,
+        k: usize,
+        rows: &mut dyn Iterator<Item = usize>,
+        entry: &dyn Fn(usize, usize) -> Complex<f64>,
+    ) -> DVector<Complex<f64>> {
         let mut y = DVector::zeros(self.t.nrows());
         y[k] = 1.0.into();
-        for i in (0..k).rev().filter(|_| !self.is_symmetric) {
-            let coupling: Complex<f64> = (i + 1..=k).map(|j| self.t[(i, j)] * y[j]).sum();
+        for i in rows.filter(|_| !self.is_symmetric) {
+            let coupling: Complex<f64> = (i.min(k)..=i.max(k)).map(|j| entry(i, j) * y[j]).sum();
             // Copies of one eigenvalue are coupled only by rounding, and get independent vectors.
             let distance = Some(self.value(k) - self.value(i)).filter(|distance| distance.modulus() > 1e-15);
             y[i] = if coupling.modulus() > 1e-13 {
@@ -117,7 +133,7 @@ impl Schur {
             };
             y.normalize_mut();
         }
-        &self.q * y
+        y
     }
 
     /// A real orthonormal basis of the span of the first `count` columns of Q. There is none if those split a

@@ -97,6 +97,10 @@ impl<R: Rng> Source for Stream<R> {
 
     #[inline]
     fn weighted(&mut self, weights: &[f64]) -> usize {
+        // With this many spins, one step of a large model takes seconds.
+        if weights.len() > 1024 {
+            crate::progress::checkpoint();
+        }
         let is_sound =
             weights.iter().all(|&weight| weight >= 0.0) && weights.iter().any(|&weight| weight > 0.0);
         assert!(is_sound, "{BAD_WEIGHTS}");

@@ -71,7 +71,7 @@ impl Sampler {
         seed: impl Into<Seed>,
     ) -> Result<Self> {
         let seed = seed.into();
-        ExactSampler::check_quick(model)
+        ExactSampler::check_quick(model, replicas)
             .and_then(|()| Self::new(model, chain, replicas, Start::Gibbs, seed))
             .or_else(|why| {
                 let note = Some(format!("starting at random, so early steps are not stationary ({why})"));

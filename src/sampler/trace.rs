@@ -1,10 +1,12 @@
 //! A run of a sampler, kept as arrays.
 
+use std::io;
+
 use serde::Serialize;
 
 use super::{ExactSampler, Observation, Sampler};
 use crate::error::ensure;
-use crate::files::npz::npy;
+use crate::files::npz::write_npy;
 use crate::model::{Model, Spin};
 use crate::numeric::Natural;
 use crate::random::Seed;
@@ -66,15 +68,20 @@ impl States {
     }
 
     fn of_size(width: Natural, q: usize, rows: Natural) -> Result<Self> {
-        let (bytes, values) =
-            if q <= 128 { (1u8, Values::Narrow(Vec::new())) } else { (4, Values::Wide(Vec::new())) };
-        // Half is left for the file or the array that they are copied to, and one state at a time is written out in full.
+        let (count, bytes) = (&width * rows, if q <= 128 { 1u8 } else { 4 });
+        // Half is left for the sampler, and one state at a time is written out in full.
         ensure!(
-            &width * rows * bytes <= (limits::MEMORY / 2).into() && width <= (limits::MEMORY / 8).into(),
+            &count * bytes <= (limits::MEMORY / 2).into() && width <= (limits::MEMORY / 32).into(),
             TooLarge,
             "the states would take over {} GiB; keep fewer of them",
             limits::MEMORY >> 31
         );
+        let count = count.try_into().unwrap_or(0);
+        let values = if q <= 128 {
+            Values::Narrow(Vec::with_capacity(count))
+        } else {
+            Values::Wide(Vec::with_capacity(count))
+        };
         Ok(Self { width: width.try_into().unwrap_or(0), values })
     }
 
@@ -100,24 +107,39 @@ impl States {
 
     /// The bytes of a NumPy `.npy` file with these rows.
     pub fn to_npy(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        // A vector takes all that is written to it.
+        _ = self.write_npy(&mut bytes);
+        bytes
+    }
+
+    pub(crate) fn write_npy(&self, sink: &mut dyn io::Write) -> io::Result<()> {
         match &self.values {
-            Values::Narrow(values) => npy(&[values.len() / self.width, self.width], values),
-            Values::Wide(values) => npy(&[values.len() / self.width, self.width], values),
+            Values::Narrow(values) => {
+                write_npy(sink, &[values.len() / self.width, self.width], values.iter().copied())
+            }
+            Values::Wide(values) => {
+                write_npy(sink, &[values.len() / self.width, self.width], values.iter().copied())
+            }
         }
     }
 
     /// A line for each row, with spaces between its entries.
     pub fn to_text(&self) -> String {
-        fn lines<T: std::fmt::Display>(values: &[T], width: usize) -> String {
-            use std::fmt::Write;
-            values.iter().zip(1..).fold(String::new(), |mut text, (value, place)| {
-                let _ = write!(text, "{value}{}", if place % width == 0 { '\n' } else { ' ' });
-                text
-            })
-        }
+        let mut bytes = Vec::new();
+        _ = self.write_text(&mut bytes);
+        String::from_utf8_lossy(&bytes).into_owned()
+    }
+
+    pub(crate) fn write_text(&self, sink: &mut dyn io::Write) -> io::Result<()> {
+        let mut write = |value: i32, place: usize| {
+            write!(sink, "{value}{}", if place.is_multiple_of(self.width) { '\n' } else { ' ' })
+        };
         match &self.values {
-            Values::Narrow(values) => lines(values, self.width),
-            Values::Wide(values) => lines(values, self.width),
+            Values::Narrow(values) => {
+                values.iter().zip(1..).try_for_each(|(&value, at)| write(value.into(), at))
+            }
+            Values::Wide(values) => values.iter().zip(1..).try_for_each(|(&value, at)| write(value, at)),
         }
     }
 }

@@ -10,6 +10,9 @@ use crate::model::{Boundary, CompleteTree, Coupling, Graph, Levels, Model, Shape
 use crate::numeric::Weight;
 use crate::{Result, limits};
 
+/// Bytes for each vertex and edge of a tree with no two subtrees alike, and of what is computed on it.
+const IRREGULAR_BYTES: usize = 160;
+
 /// Something under a vertex, and how many times it occurs there.
 type Entry = (u32, u32);
 
@@ -95,7 +98,10 @@ impl Classes {
         let mut classes = Self::empty(model)?;
         match model.shape() {
             Shape::Tree(tree) => classes.add_complete(tree)?,
-            Shape::Graph(graph) => classes.add_irregular(graph, None)?,
+            Shape::Graph(graph) => {
+                model.check_room("a recursion over a listed tree", IRREGULAR_BYTES)?;
+                classes.add_irregular(graph, None)?
+            }
         }
         Ok(classes)
     }

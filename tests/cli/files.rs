@@ -55,3 +55,43 @@ fn a_matrix_has_a_mixing_time_and_a_curve() {
         assert_eq!(on_file(slow, line, run).status.code(), Some(2), "{line}");
     }
 }
+
+#[test]
+fn published_layouts_give_their_own_partition_functions() {
+    let solve = |file: &str| format!("solve --ising --beta 0.8 --graph fixtures/inputs/{file}");
+    for (file, log_z) in [
+        ("ijJ.csv", 3.88155166579),
+        ("jkJ.csv", 3.88155166579),
+        ("jkJ.csv --columns j,k,J", 3.88155166579),
+        ("comment_header.txt", 3.88155166579),
+        ("gset.txt", 5.26784602691),
+        ("coo_fields.txt --loops fields", 3.93167437897),
+        ("ijJ.csv --negate", 3.91437014968),
+        ("r_write_table.txt", 4.80299208439),
+    ] {
+        assert_near(&json(&solve(file))["log_z"], log_z);
+    }
+    assert!(String::from_utf8_lossy(&run(&solve("coo_fields.txt")).stderr).contains("--loops fields"));
+    let potts = "solve -q 3 --beta 1 --graph {}";
+    let in_field = on_file("0 1 1\n", &format!("{potts} --field 0.5"), json);
+    assert_eq!(on_file("0 1 1\n0 0 0.5\n1 1 0.5\n", &format!("{potts} --loops fields"), json), in_field);
+}
+
+#[test]
+fn the_columns_of_a_matrix_go_by_their_labels() {
+    assert!((json("gap --matrix fixtures/inputs/perm.csv")["gap"].as_f64().unwrap() - 0.22984).abs() < 1e-5);
+}
+
+#[test]
+fn a_cold_chain_that_was_rounded_has_only_bounds() {
+    // Before it was rounded its gap was 5.6e-8, and its mixing time 12,318,768.
+    let ask = |command: &str| json(&format!("{command} --matrix fixtures/inputs/g8.txt"));
+    let (gap, time, spectrum) = (ask("gap"), ask("mix"), ask("spectrum"));
+    assert!(gap["gap"].is_null() && time["mixing_time"].is_null() && spectrum["gap"].is_null());
+    assert!(
+        gap["lower"].as_f64().unwrap() < 5.5e-8 && (5.7e-8..1e-6).contains(&gap["upper"].as_f64().unwrap())
+    );
+    assert!((1_000_000..=12_318_768).contains(&time["lower"].as_u64().unwrap()));
+    assert!(time["upper"].as_u64().is_none_or(|upper| upper >= 12_318_768));
+    assert!(spectrum["error"].as_f64().unwrap() > 4e-8);
+}

@@ -7,6 +7,8 @@ mod compiled;
 mod files;
 mod gap;
 mod heights;
+#[cfg(target_os = "linux")]
+mod limits;
 mod mix;
 mod odd_values;
 mod reference;

@@ -35,7 +35,7 @@ fn states_are_saved_as_an_array_and_never_over_the_model() {
     assert_eq!(text(&format!("{RING} --states {array}")), text(RING));
     let (bytes, spins) = (fs::read(&array).unwrap(), text(&format!("{RING} --states -")));
     let (header, values) = bytes.split_at(bytes.len() - 110);
-    assert!(String::from_utf8_lossy(header).contains("'|i1', 'fortran_order': False, 'shape': (22,5,)"));
+    assert!(String::from_utf8_lossy(header).contains("'|i1', 'fortran_order': False, 'shape': (22, 5, )"));
     assert!(values.iter().map(|&byte| f64::from(byte as i8)).eq(spins.lines().flat_map(numbers)));
 
     fs::copy("fixtures/format-1/graph.toml", &model).unwrap();

@@ -137,3 +137,29 @@ fn a_spectrum_writes_its_file_and_never_over_an_input() {
         assert!(arrays.iter().all(|name| archive.contains(&format!("{name}.npy"))));
     }
 }
+
+#[test]
+fn a_weight_below_the_least_normal_double_keeps_its_digits() {
+    let found = json("solve --ising --lattice square:4 --beta 372 --coupling -1 --field 1");
+    let log_z = 32.0 * 372.0 + std::f64::consts::LN_2;
+    assert!((found["log_z"].as_f64().unwrap() - log_z).abs() <= found["log_z_error"].as_f64().unwrap());
+}
+
+#[test]
+fn an_estimate_lengthens_its_lag_and_has_no_value_where_it_is_only_bounded() {
+    let estimate = "gap --ising --beta 0.4406868 --method estimate --lattice";
+    let [chosen, short] =
+        ["", "--lag 2"].map(|lag| json(&format!("{estimate} square:24 --chain wolff {lag}")));
+    assert!(chosen["lag"].as_u64() > Some(2) && chosen["gap"].as_f64() < short["interval"][0].as_f64());
+    let bounded = json(&format!("{estimate} square:16 --chain glauber --samples 100000"));
+    assert!(bounded["gap"].is_null() && bounded["interval"][0] == 0.0, "{bounded}");
+}
+
+#[test]
+fn advice_names_no_method_that_would_refuse() {
+    for method in ["auto", "estimate"] {
+        let line =
+            format!("gap --ising --lattice square:4 --beta 1 --field 0.3 --chain glauber --method {method}");
+        assert!(String::from_utf8_lossy(&super::run(&line).stderr).contains("no other method"), "{method}");
+    }
+}

@@ -7,6 +7,7 @@ mod misuse;
 mod mixing;
 mod monitors;
 mod own_chains;
+mod rounded;
 mod snapshots;
 mod systems;
 

@@ -1,10 +1,13 @@
 //! What to try when a method refuses.
 
-use super::{Method, PATIENCE, bracket, estimate, formula, smallest_equal};
+use super::{Method, PATIENCE, bracket, estimate, formula, iterated, smallest_equal};
 use crate::Error;
 use crate::chain::Chain;
 use crate::matrix_free::Plan;
 use crate::model::Model;
+
+/// The seconds that advice may take.
+const QUICK: f64 = 2.0;
 
 /// Adds to the refusal of `tried` the best other method that reaches the model.
 pub(super) fn advised(refusal: Error, model: &Model, chain: &Chain, tried: Method) -> Error {
@@ -22,19 +25,25 @@ fn advice(model: &Model, chain: &Chain, tried: Method) -> String {
         false => (Method::Arnoldi, false),
     };
     let tried = if matches!(tried, Method::Lanczos | Method::Arnoldi) { iteration } else { tried };
-    // Sizes settle whether the first three answer. The others can still fail, on a gap too small to see.
-    let options: [(Method, &str, &dyn Fn() -> bool); 6] = [
+    // Sizes settle whether the first three answer. The others can still fail, on a gap too small to see. So they are
+    // tried where that is quick, and not named once the other has failed.
+    let is_quick = lanczos_within(QUICK);
+    let is_too_slow =
+        matches!(tried, Method::Auto | Method::Lanczos | Method::Arnoldi) && lanczos_within(PATIENCE);
+    let is_untried = !is_quick && tried != Method::Estimate;
+    let options: [(Method, &str, &dyn Fn() -> bool); 7] = [
         (Method::Formula, "gives the gap", &|| formula(model, chain).is_ok()),
         (Method::Certified, "gives the gap", &|| is_dense),
         (Method::Bounds, "brackets the gap", &|| bracket::reaches(model, chain)),
-        (iteration, "gives the gap unless it is tiny", &|| lanczos_within(PATIENCE)),
+        (iteration, "gives the gap", &|| is_quick && iterated(model, chain, QUICK, 0.into()).is_ok()),
+        (iteration, "gives the gap unless it is tiny", &|| is_untried && lanczos_within(PATIENCE)),
         (
             Method::Estimate,
             if chain.is_reversible() { "samples a bound from above" } else { "samples a rate near the gap" },
-            &|| estimate::can_start(model, chain),
+            &|| !is_too_slow && estimate::answers(model, chain),
         ),
         (iteration, "takes over a minute, and gives the gap unless it is tiny", &|| {
-            lanczos_within(f64::INFINITY)
+            is_untried && lanczos_within(f64::INFINITY)
         }),
     ];
     let is_new = |method| method != tried && (tried != Method::Auto || method == Method::Estimate);

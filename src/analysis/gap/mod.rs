@@ -110,13 +110,17 @@ impl Gap {
     /// those are the digits that its ends share.
     #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub(crate) fn shown(&self, digits: usize) -> Option<String> {
-        let Some(value) = self.value else { return self.bounds?.shared_digits(digits) };
+        let Some(value) = self.value else {
+            let upper = self
+                .confidence_interval()
+                .map(|it| (Figure::AtMost(it.upper()), it.telling_digits().min(digits)));
+            return upper.map_or_else(
+                || self.bounds?.shared_digits(digits),
+                |(end, digits)| Some(format!("≤ {end:.digits$}")),
+            );
+        };
         let figure = match (self.confidence_interval(), self.bounds) {
-            (Some(interval), _) => {
-                // Runs that were too short give only the upper end.
-                let sign = if interval.lower() > Wide::ZERO { "" } else { "≤ " };
-                return Some(format!("{sign}{value:.*}", interval.telling_digits().min(digits)));
-            }
+            (Some(interval), _) => return Some(format!("{value:.*}", interval.telling_digits().min(digits))),
             (None, Some(bounds)) => Figure::Within(bounds),
             // A smaller gap than Lanczos takes was found in a way that keeps its digits.
             (None, None) => {
@@ -131,7 +135,8 @@ impl Gap {
     pub(crate) fn is_plain_estimate(&self) -> bool {
         self.side == Some(Side::Above)
             && self.bounds.is_none()
-            && self.interval.is_some_and(|ends| ends[0] > 0.0)
+            && self.value.is_some()
+            && self.note.as_ref().is_some_and(|note| !note.contains(';'))
     }
 
     /// [`Gap::interval`], in the type that prints its ends outward.
@@ -198,10 +203,13 @@ fn iterated(model: &Model, chain: &Chain, patience: f64, seed: Seed) -> Result<G
     }?;
     let is_sensitive = method == Method::Arnoldi && residual > 1e-8 * gap;
     let note = is_sensitive.then(|| {
-        format!("the eigenvalue is very sensitive to rounding, and good only to about {residual:.0e}")
+        format!(
+            "the eigenvalue is very sensitive to rounding: the gap is {gap:.3e}, give or take {residual:.0e}"
+        )
     });
+    let has_digits = !is_sensitive || Interval::around(gap.into(), residual.into()).value().is_some();
     Ok(Gap {
-        value: Some(gap.into()),
+        value: has_digits.then(|| gap.into()),
         residual: Some(residual),
         note,
         ..Gap::new(method, Evidence::Numerical)

@@ -29,10 +29,6 @@ use crate::files::Table;
 use crate::model::Model;
 use crate::stats::Alpha;
 
-/// Headers of columns that are saved beside the spins.
-const OBSERVABLES: [&str; 8] =
-    ["energy", "e", "magnetisation", "magnetization", "mag", "m", "beta", "temperature"];
-
 /// Tests whether rows of spins follow a model's Gibbs law.
 ///
 /// A row lists every vertex, or only the free ones. Its spins are ±1, 0 to q − 1, or 1 to q.
@@ -65,28 +61,13 @@ impl Default for SampleAudit {
 impl SampleAudit {
     /// Streams a file with a state a row, as `.npy` or as text.
     pub fn of_file(&self, model: &Model, path: impl AsRef<Path>) -> Result<SampleReport> {
-        let (plan, path) = (Plan::new(model)?, path.as_ref());
-        self.of_table(&plan, path).map_err(|error| error.within(format_args!("{path:?}")))
+        self.of_table(model, Table::open(path)?)
     }
 
-    fn of_table(&self, plan: &Plan, path: &Path) -> Result<SampleReport> {
-        let (mut table, mut row) = (Table::open(path)?, Vec::new());
-        let mut states = States::new(plan, table.array().map(|array| array.shape()))?;
-        let replica = table.label_named("replica").filter(|_| !self.independent);
-        let (mut first, measured) = (None, table.columns_named(&OBSERVABLES));
-        let is_all_spins =
-            |row: &[f64]| [plan.graph.vertices(), plan.graph.free().len()].contains(&row.len());
-        while table.read(&mut row)? {
-            if let Some(label) = replica.map(|column| &table.labels()[column]) {
-                let is_one_run = first.get_or_insert_with(|| label.clone()) == label;
-                ensure!(is_one_run, Invalid, "{} is of another replica; keep the rows of one", table.place());
-            }
-            if !is_all_spins(&row) {
-                measured.iter().rev().for_each(|&column| _ = row.remove(column));
-            }
-            states.push(&row).map_err(|error| error.within(table.place()))?;
-        }
-        self.conclude(states)
+    /// Likewise any table. Its columns go by their labels, if it has any.
+    pub fn of_table(&self, model: &Model, table: Table) -> Result<SampleReport> {
+        let plan = Plan::new(model)?;
+        table.read(|table| self.conclude(States::read(&plan, table, self.independent)?))
     }
 
     /// Takes the states one by one, as numbers of any type.
@@ -128,7 +109,7 @@ impl SampleAudit {
         for (given, number) in rows.into_iter().zip(1usize..) {
             row.clear();
             row.extend(given.as_ref().iter().map(|value| value.as_()));
-            states.push(&row).map_err(|error| error.within(format_args!("row {number}")))?;
+            states.push(&row, &[]).map_err(|error| error.within(format_args!("row {number}")))?;
         }
         self.conclude(states)
     }

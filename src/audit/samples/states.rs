@@ -5,50 +5,52 @@ use pulp::Arch;
 use super::plan::Plan;
 use super::record::Record;
 use crate::error::ensure;
+use crate::files::labels::{by_number, order};
+use crate::files::{Numbers, Table};
 use crate::{Error, Result};
 
 /// The most spins that are held back while the rows do not yet show their coding.
 const UNDECIDED: usize = 64 << 20;
 
-/// How spins are written.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Coding {
-    FromZero,
-    FromOne,
-    Signs,
-}
+/// Headers of columns that are saved beside the spins. The empty one stands above an index.
+const OBSERVABLES: [&str; 9] =
+    ["", "energy", "e", "magnetisation", "magnetization", "mag", "m", "beta", "temperature"];
 
-impl Coding {
-    /// Writes the spins of `row`, and says whether all its numbers are spins.
-    fn decode(self, q: usize, row: &[f64], spins: &mut [u8]) -> bool {
+/// The numbers that have occurred. They show whether spins are ±1, or counted from 0 or from 1.
+/// Each way has a bit, and a number that is no spin sets two.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Seen(u8);
+
+impl Seen {
+    const SIGNS: Self = Self(1);
+    const FROM_ZERO: Self = Self(2);
+    const FROM_ONE: Self = Self(4);
+
+    /// Also writes each number's lowest byte.
+    fn with(self, q: usize, row: &[f64], bytes: &mut [u8]) -> Self {
         // Adding this leaves a small whole number in the low bits, which vectorises where a cast does not.
-        const SHIFT: f64 = (1u64 << 52) as f64;
-        let (scale, offset) = match self {
-            Self::FromZero => (1.0, 0.0),
-            Self::FromOne => (1.0, -1.0),
-            Self::Signs => (0.5, 0.5),
-        };
+        const SHIFT: f64 = (3u64 << 51) as f64;
+        let q = q as f64;
+        let least = if q == 2.0 { -1.0 } else { 0.0 };
         Arch::new().dispatch(
             #[inline(always)]
-            || {
-                let mut faults = 0;
-                for (spin, value) in spins.iter_mut().zip(row) {
-                    let value = value * scale + offset;
-                    let whole = (value + SHIFT).to_bits() ^ SHIFT.to_bits();
-                    faults |= u64::from(whole >= q as u64) | u64::from(value + SHIFT - SHIFT != value);
-                    *spin = whole as u8;
+            move || {
+                let mut found = u64::from(self.0);
+                for (byte, &value) in bytes.iter_mut().zip(row) {
+                    *byte = (value + SHIFT).to_bits() as u8;
+                    let is_other = (value + SHIFT - SHIFT != value) | (value < least) | (value > q);
+                    found |= u64::from((value == -1.0) | is_other)
+                        | u64::from((value == 0.0) | is_other) << 1
+                        | u64::from(value == q) << 2;
                 }
-                faults == 0
+                Self(found as u8)
             },
         )
     }
 
-    fn name(self, q: usize) -> String {
-        match self {
-            Self::FromZero => format!("0 to {}", q - 1),
-            Self::FromOne => format!("1 to {q}"),
-            Self::Signs => "±1".into(),
-        }
+    /// How many ways of writing spins they show: 0 leaves it open, and over 1 is a fault.
+    fn codings(self) -> u32 {
+        self.0.count_ones()
     }
 }
 
@@ -60,9 +62,8 @@ pub(super) struct States<'a> {
     width: usize,
     /// The vertex of each number of a state, unless they are simply in order.
     vertices: Option<Vec<usize>>,
-    /// The codings that fit all rows so far.
-    codings: Vec<Coding>,
-    /// Spins that are not yet recorded, in the first of those codings.
+    seen: Seen,
+    /// The lowest bytes of numbers that are not yet recorded.
     held: Vec<u8>,
     state: Vec<u8>,
     notes: Vec<String>,
@@ -72,12 +73,45 @@ impl<'a> States<'a> {
     /// `shape` is that of the array that the rows come from.
     pub fn new(plan: &'a Plan, shape: Option<&[usize]>) -> Result<Self> {
         let graph = &plan.graph;
-        let mut codings = vec![Coding::FromZero, Coding::FromOne];
-        codings.extend((plan.q == 2).then_some(Coding::Signs));
         let state = (0..graph.vertices()).map(|u| graph.pin(u).unwrap_or(0) as u8).collect();
         let (record, held, notes) = (Record::new(plan), Vec::new(), Vec::new());
-        let mut states = Self { plan, record, width: 0, vertices: None, codings, held, state, notes };
+        let mut states =
+            Self { plan, record, width: 0, vertices: None, seen: Seen::default(), held, state, notes };
         shape.map_or(Ok(()), |shape| states.take_shape(shape)).map(|()| states)
+    }
+
+    /// Reads all the rows of a table. Unless they are independent, they must be of one replica.
+    pub fn read(plan: &'a Plan, mut table: Table, is_independent: bool) -> Result<Self> {
+        let mut states = Self::new(plan, table.array().map(|array| &array.shape[..]))?;
+        let (mut numbers, mut row, mut first) = (Numbers::new(table)?, Vec::new(), None);
+        let is_replica = |name: &String| ["replica", "chain"].contains(&&*name.to_lowercase());
+        let replica = numbers.header.iter().take(numbers.index.len()).position(is_replica);
+        let mut labels = numbers.names().to_vec();
+        let is_all_spins = [plan.graph.vertices(), plan.graph.free().len()].contains(&labels.len());
+        let is_measured = |&at: &usize| !is_all_spins && OBSERVABLES.contains(&&*labels[at].to_lowercase());
+        let measured = Vec::from_iter((0..labels.len()).rev().filter(is_measured));
+        measured.iter().for_each(|&column| _ = labels.remove(column));
+        while numbers.read(&mut row)? {
+            if let Some(label) = replica.filter(|_| !is_independent).map(|column| &numbers.index[column]) {
+                let is_one_run = first.get_or_insert_with(|| label.clone()) == label;
+                ensure!(is_one_run, Invalid, "{} is of another replica; keep one", numbers.place());
+            }
+            measured.iter().for_each(|&column| _ = row.remove(column));
+            states.push(&row, &labels).map_err(|error| error.within(numbers.place()))?;
+        }
+        Ok(states)
+    }
+
+    /// Finds the vertex of each column: by the names of the model's vertices, or else by the numbers in the labels.
+    fn take_labels(&mut self, labels: &[String]) -> Result<()> {
+        let vertices = self.vertices.clone().unwrap_or_else(|| (0..self.state.len()).collect());
+        let names = Vec::from_iter(vertices.iter().filter_map(|&u| self.plan.graph.names().get(u)));
+        let order = order(labels, &names, by_number(labels))?.filter(|order| order.len() == vertices.len());
+        if let Some(order) = order.filter(|order| !order.is_sorted()) {
+            let columns = self.vertices.insert(vertices.clone());
+            order.into_iter().zip(vertices).for_each(|(column, vertex)| columns[column] = vertex);
+        }
+        Ok(())
     }
 
     fn take_shape(&mut self, shape: &[usize]) -> Result<()> {
@@ -137,9 +171,11 @@ impl<'a> States<'a> {
         Ok(())
     }
 
-    pub fn push(&mut self, row: &[f64]) -> Result<()> {
+    /// `labels` are those of the columns, or none.
+    pub fn push(&mut self, row: &[f64], labels: &[String]) -> Result<()> {
         if self.width == 0 {
             self.take_width(row.len())?;
+            self.take_labels(labels)?;
         }
         ensure!(
             row.len() == self.width,
@@ -150,92 +186,55 @@ impl<'a> States<'a> {
         );
         let (q, start) = (self.plan.q, self.held.len());
         self.held.resize(start + row.len(), 0);
-        if self.codings.len() > 1 {
-            let fitting =
-                self.codings.iter().copied().filter(|coding| coding.decode(q, row, &mut self.held[start..]));
-            match fitting.collect::<Vec<_>>() {
-                none if none.is_empty() => return Err(self.misfit(row)),
-                fitting => self.narrow(fitting),
-            }
-        }
-        if !self.codings[0].decode(q, row, &mut self.held[start..]) {
-            return Err(self.misfit(row));
-        }
-        if self.held.len() > UNDECIDED {
-            self.decide()?;
-        }
-        if self.codings.len() == 1 {
-            self.release();
-        }
-        Ok(())
-    }
-
-    /// Keeps only these codings. While there were several, every number lay between 1 and q − 1.
-    fn narrow(&mut self, codings: Vec<Coding>) {
-        if codings == [Coding::FromOne] {
-            self.held.iter_mut().for_each(|spin| *spin = spin.wrapping_sub(1));
-        }
-        self.codings = codings;
-    }
-
-    /// Settles on a coding that the numbers alone do not show.
-    fn decide(&mut self) -> Result<()> {
-        if self.codings.len() == 1 {
-            return Ok(());
-        }
-        let (plan, q) = (self.plan, self.plan.q);
-        let pin = plan.graph.pinned().next().filter(|_| self.vertices.is_none());
-        let is_symmetric = !plan.model.hamiltonian().has_fields() && !plan.model.has_pins();
-        ensure!(
-            pin.is_some() || is_symmetric || plan.model.is_ising(),
-            Invalid,
-            "no row so far has a 0 or a {q}, so nothing shows whether spins are counted from 0 or from 1"
-        );
-        let is_from_one = pin.is_some_and(|(u, spin)| usize::from(self.held[u]) == spin + 1);
-        self.narrow(vec![if is_from_one { Coding::FromOne } else { Coding::FromZero }]);
-        Ok(())
-    }
-
-    /// Records the whole states among the spins that are held.
-    fn release(&mut self) {
-        let length = self.vertices.as_ref().map_or(self.state.len(), Vec::len);
-        for spins in self.held.chunks_exact(length) {
-            let Some(vertices) = &self.vertices else {
-                self.record.push(spins);
-                continue;
+        let seen = self.seen.with(q, row, &mut self.held[start..]);
+        if seen.codings() > 1 {
+            let is_fault = |value: &f64| {
+                self.seen = self.seen.with(q, &[*value], &mut [0]);
+                self.seen.codings() > 1
             };
-            vertices.iter().zip(spins).for_each(|(&u, &spin)| self.state[u] = spin);
-            self.record.push(&self.state);
+            let column = row.iter().position(is_fault).unwrap_or(0);
+            let (place, value) = (column + 1, row[column]);
+            let ways =
+                format!("all spins are 0 to {}, or 1 to {q}{}", q - 1, if q == 2 { ", or ±1" } else { "" });
+            return Err(Error::Invalid(format!("number {place} is {value}, and {ways}")));
+        }
+        self.seen = seen;
+        if seen.codings() == 1 || self.held.len() > UNDECIDED { self.release() } else { Ok(()) }
+    }
+
+    /// Records the whole states among the spins that are held. If the numbers do not show how they are written, a pin
+    /// must, unless it makes no difference.
+    fn release(&mut self) -> Result<()> {
+        let Plan { model, graph, q, .. } = self.plan;
+        if self.seen.codings() == 0 {
+            let column = |u| self.vertices.as_ref().map_or(Some(u), |all| all.iter().position(|&it| it == u));
+            let pin = graph.pinned().next().and_then(|(u, spin)| Some((self.held.get(column(u)?)?, spin)));
+            let is_symmetric = !model.hamiltonian().has_fields() && !model.has_pins();
+            ensure!(
+                pin.is_some() || is_symmetric || model.is_ising(),
+                Invalid,
+                "no row so far has a 0 or a {q}, so nothing shows whether spins are counted from 0 or from 1"
+            );
+            let is_from_one = pin.is_some_and(|(&number, spin)| usize::from(number) == spin + 1);
+            self.seen = if is_from_one { Seen::FROM_ONE } else { Seen::FROM_ZERO };
+        }
+        let length = self.vertices.as_ref().map_or(self.state.len(), Vec::len);
+        let (offset, is_signs) = (u8::from(self.seen == Seen::FROM_ONE), self.seen == Seen::SIGNS);
+        for spins in self.held.chunks_exact_mut(length) {
+            spins
+                .iter_mut()
+                .for_each(|it| *it = if is_signs { u8::from(*it == 1) } else { it.wrapping_sub(offset) });
+            self.vertices.iter().flatten().zip(&*spins).for_each(|(&u, &spin)| self.state[u] = spin);
+            self.record.push(if self.vertices.is_some() { &self.state } else { spins });
         }
         self.held.drain(..self.held.len() / length * length);
-    }
-
-    /// Names the first number of `row` that no coding allows after those before it.
-    fn misfit(&self, row: &[f64]) -> Error {
-        let q = self.plan.q;
-        let reach =
-            |coding: &Coding| row.iter().take_while(|&&value| coding.decode(q, &[value], &mut [0])).count();
-        let column = self.codings.iter().map(reach).max().unwrap_or(0);
-        let names: Vec<_> = self
-            .codings
-            .iter()
-            .filter(|coding| reach(coding) == column)
-            .map(|coding| coding.name(q))
-            .collect();
-        let since = if self.codings.len() == 1 || column > 0 { "those before it are" } else { "spins are" };
-        Error::Invalid(format!(
-            "number {} is {}, and {since} {} (q = {q})",
-            column + 1,
-            row[column],
-            names.join(", or ")
-        ))
+        Ok(())
     }
 
     /// The record of all states, and notes on how they were read.
     pub fn finish(mut self) -> Result<(Record<'a>, Vec<String>)> {
         ensure!(self.width > 0, Invalid, "there is no state");
-        self.decide()?;
-        self.release();
+        self.release()?;
         let (rows, needed) = (self.held.len() / self.width, self.state.len() / self.width);
         ensure!(
             rows == 0,
@@ -243,7 +242,7 @@ impl<'a> States<'a> {
             "it is cut off in state {}, after {rows} of its {needed} rows",
             self.record.rows + 1
         );
-        if self.codings == [Coding::Signs] && !self.plan.model.is_ising() {
+        if self.seen == Seen::SIGNS && !self.plan.model.is_ising() {
             self.notes.push(
                 "−1 is read as spin 0 and +1 as spin 1, and the model is not in the Ising convention".into(),
             );

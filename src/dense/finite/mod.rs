@@ -1,7 +1,9 @@
 //! Any small finite chain: its stationary law, gap and mixing time.
 
+mod blur;
 mod elimination;
 mod exact_law;
+mod rounding;
 mod rows;
 mod saved;
 
@@ -10,7 +12,6 @@ use std::hash::Hash;
 
 use self::exact_law::{Budget, exact_law};
 use self::rows::Rows;
-use self::saved::Reading;
 use super::mixing::{Goal, Powers};
 use super::{Kernel, MixingTime, NumericalGap};
 use crate::chain::Step;
@@ -37,7 +38,7 @@ pub struct FiniteChain {
     inexact: Option<Vec<Interval>>,
     /// A state that every other reaches.
     recurrent: usize,
-    reading: Reading,
+    is_transposed: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -53,13 +54,7 @@ impl FiniteChain {
         let law = exact_law(&kernel, |x, y| kernel.entry(x, y).clone(), recurrent, Budget::UNLIMITED);
         let law =
             law.ok_or_else(|| Error::TooLarge("the stationary law takes too long in fractions".into()))?;
-        Ok(Self {
-            matrix: Matrix::Fractions(kernel),
-            law,
-            inexact: None,
-            recurrent,
-            reading: Reading::default(),
-        })
+        Ok(Self { matrix: Matrix::Fractions(kernel), law, inexact: None, recurrent, is_transposed: false })
     }
 
     /// The chain that `step` makes on `states`, found exactly by taking every branch of its code.
@@ -104,7 +99,12 @@ impl FiniteChain {
     /// # Ok::<(), swtree::Error>(())
     /// ```
     pub fn from_rows(rows: impl IntoIterator<Item: AsRef<[f64]>>) -> Result<Self> {
-        let rows = Rows::new(square(rows)?)?;
+        let rows = Rows::new(square(rows)?, None);
+        rows.check()?;
+        Self::of_rows(rows)
+    }
+
+    fn of_rows(mut rows: Rows) -> Result<Self> {
         let recurrent = recurrent_state(rows.given())?;
         let budget = Budget::for_states(rows.given().states());
         let (law, inexact) = match exact_law(rows.given(), |x, y| rows.fraction(x, y), recurrent, budget) {
@@ -114,7 +114,8 @@ impl FiniteChain {
                 (bounds.iter().map(|mass| mass.midpoint().to_rational()).collect(), Some(bounds))
             }
         };
-        Ok(Self { matrix: Matrix::Doubles(rows), law, inexact, recurrent, reading: Reading::default() })
+        rows.notice_imbalance(&Vec::from_iter(law.iter().map(Wide::from)));
+        Ok(Self { matrix: Matrix::Doubles(rows), law, inexact, recurrent, is_transposed: false })
     }
 
     /// The kernel. For rows of doubles it is made on the first call, at some microseconds an entry.
@@ -148,32 +149,35 @@ impl FiniteChain {
 
     /// What was done to rows of doubles, where that is more than a double's own rounding.
     pub fn note(&self) -> Option<String> {
-        let rounded = self.lost_digits().map(|decimals| {
-            let why = match &self.matrix {
-                Matrix::Doubles(rows) if !rows.sum_to_one() => {
-                    format!(
-                        "they miss a sum of 1 by up to {:.1e} and each was divided by its sum",
-                        rows.miss()
-                    )
-                }
-                _ => "they are reversible only up to that".into(),
-            };
-            format!("the rows are taken as rounded to {decimals} decimals: {why}")
+        let transposed = self
+            .is_transposed
+            .then(|| "the columns sum to 1 and the rows do not, so the matrix was transposed".into());
+        let rounded = self.rounded().and_then(|rows| {
+            let missed = format!(
+                ": they miss a sum of 1 by up to {:.1e} and each was divided by its sum",
+                rows.miss()
+            );
+            let missed = if rows.sum_to_one() { "" } else { &missed };
+            Some(format!("the rows are taken as rounded to {}{missed}", rows.rounding?))
         });
         let inexact = self.inexact.as_ref().map(|bounds| {
             let width = bounds.iter().map(|mass| mass.relative_width().into()).fold(Wide::ZERO, Wide::max);
             format!("their stationary law was found in floating point, to a relative {width:.2}")
         });
-        let notes = self.reading.notes.iter().cloned().chain(rounded).chain(inexact);
+        let notes = transposed.into_iter().chain(rounded).chain(inexact);
         notes.reduce(|first, second| format!("{first}; {second}"))
     }
 
-    /// The decimals to which the rows were rounded, if their sums or their balance show that they were.
-    fn lost_digits(&self) -> Option<i32> {
+    /// The rows, if they had lost digits.
+    fn rounded(&self) -> Option<&Rows> {
         match &self.matrix {
-            Matrix::Doubles(rows) => rows.lost_digits(&self.weights()),
-            Matrix::Fractions(_) => None,
+            Matrix::Doubles(rows) if rows.rounding.is_some() => Some(rows),
+            _ => None,
         }
+    }
+
+    pub(crate) fn is_rounded(&self) -> bool {
+        self.rounded().is_some()
     }
 
     fn weights(&self) -> Vec<Wide> {
@@ -209,20 +213,25 @@ impl FiniteChain {
     ///
     /// Doubles that balance only up to rounding are averaged with their time reversal, and the enclosure
     /// is of that reversible chain. If the rows had lost digits, it is widened to hold the gap of every
-    /// reversible chain that rounds to them.
+    /// chain that rounds to them.
     pub fn gap(&self) -> Result<Interval> {
         self.check_reversible()?;
-        let n = self.law.len();
-        let Matrix::Doubles(rows) = &self.matrix else {
-            return Ok(self.kernel().enclosed().gap(&self.stationary_bounds()));
-        };
+        match &self.matrix {
+            Matrix::Fractions(kernel) => Ok(kernel.enclosed().gap(&self.stationary_bounds())),
+            Matrix::Doubles(rows) if rows.rounding.is_some() => self.rounded_gap(),
+            Matrix::Doubles(rows) => {
+                let (balanced, law) = self.balanced(rows);
+                Ok(balanced.gap(&law))
+            }
+        }
+    }
+
+    /// The rows averaged with their time reversal, and the law of that.
+    fn balanced(&self, rows: &Rows) -> (Kernel<Interval>, Vec<Interval>) {
         // Symmetric flows make a reversible chain whatever the weights, so their error costs no width.
         let weights: Vec<_> = self.law.iter().map(Interval::from).collect();
         let flow = |x: usize, y: usize| weights[x] * rows.enclosed(x, y) + weights[y] * rows.enclosed(y, x);
-        let (balanced, law) = Kernel::of_flows(n, flow);
-        let spread = self.lost_digits().map_or(Wide::ZERO, |decimals| rows.distance(&balanced, decimals));
-        Ok((balanced.gap(&law) + Interval::around(Wide::ZERO, spread))
-            .meet(Interval::new(Wide::ZERO, Wide::ONE)))
+        Kernel::of_flows(weights.len(), flow)
     }
 
     /// The gap of any chain, reversible or not, in floating point: 1 less the second largest modulus of an eigenvalue.
@@ -251,7 +260,7 @@ impl FiniteChain {
     /// The mixing time, for a reversible chain or not. Refuses a periodic chain, which never mixes.
     ///
     /// Without an exact law, a tie or a very slow chain may be left with two bounds. If the rows had lost
-    /// digits, the evidence is only numerical.
+    /// digits, the bounds hold for every chain that rounds to them.
     pub fn mixing_time(&self) -> Result<MixingTime> {
         let time = self.powers().time(&Goal::default())?.0;
         Ok(MixingTime { evidence: self.at_best(time.evidence), ..time })
@@ -259,11 +268,7 @@ impl FiniteChain {
 
     /// What `evidence` about these rows is worth for the chain that they were saved from.
     pub(crate) fn at_best(&self, evidence: Evidence) -> Evidence {
-        if self.reading.error.is_some() || self.lost_digits().is_some() {
-            Evidence::Numerical
-        } else {
-            evidence
-        }
+        if self.is_rounded() { Evidence::Numerical } else { evidence }
     }
 
     pub(crate) fn powers(&self) -> Powers<'_> {
@@ -273,7 +278,9 @@ impl FiniteChain {
             Ok((self.kernel().clone(), self.law.clone()))
         };
         let (aperiodic, law) = (kernel.check_aperiodic(self.recurrent), self.stationary_bounds());
-        Powers { kernel, law, is_reversible: false, aperiodic, exactly: Box::new(exactly) }
+        let powers =
+            Powers { kernel, law, is_reversible: false, aperiodic, blur: None, exactly: Box::new(exactly) };
+        self.rounded().into_iter().fold(powers, |powers, rows| powers.blurred(rows.blur()))
     }
 }
 

@@ -5,49 +5,55 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 
 use super::elimination::pairwise_sum;
+use super::rounding::Rounding;
 use crate::Result;
 use crate::dense::Kernel;
 use crate::error::ensure;
-use crate::numeric::{Interval, Rational, Weight, Wide, larger, ratio, roundings, sum};
+use crate::numeric::{Interval, Rational, Wide, larger, ratio, roundings, sum};
 
 /// The share by which rows computed in doubles may miss a sum of 1, or detailed balance.
 const ROUNDING: f64 = 1.0 / (1u64 << 40) as f64;
-/// The fewest decimals to which rows may have been saved.
+/// The fewest decimals to which rows may have been saved, unless a file shows it.
 const DECIMALS: i32 = 8;
 /// The largest denominator of a simple fraction.
 const SIMPLE: f64 = 1e6;
-
-/// The most that rounding to so many decimals moves a number, and a little for reading it back.
-fn half_unit(decimals: i32) -> f64 {
-    0.5 / 10f64.powi(decimals) + f64::EPSILON
-}
 
 /// The chain that moves in proportion to each row of a matrix of doubles.
 #[derive(Clone, Debug)]
 pub(super) struct Rows {
     given: Kernel<f64>,
     sums: Vec<f64>,
+    /// What the entries went through, if they show it or their file did.
+    pub rounding: Option<Rounding>,
     kernel: OnceLock<Kernel<Rational>>,
 }
 
 impl Rows {
-    pub fn new(given: Kernel<f64>) -> Result<Self> {
-        let (n, mut sums) = (given.states(), Vec::new());
-        for x in 0..n {
-            for &entry in given.row(x) {
+    pub fn new(given: Kernel<f64>, rounding: Option<Rounding>) -> Self {
+        let sums = (0..given.states()).map(|x| pairwise_sum(given.row(x))).collect();
+        let mut rows = Self { given, sums, rounding, kernel: OnceLock::new() };
+        if rounding.is_none() && rows.miss() > ROUNDING {
+            rows.rounding = Rounding::decimal(&rows.given).or(Some(Rounding::within(rows.miss())));
+        }
+        rows
+    }
+
+    /// Refuses rows that are no laws, even allowing for rounding to [`DECIMALS`] places.
+    pub fn check(&self) -> Result<()> {
+        let n = self.given.states();
+        for (x, &total) in self.sums.iter().enumerate() {
+            for &entry in self.given.row(x) {
                 ensure!(entry.is_finite(), Invalid, "a row holds {entry}");
                 ensure!(entry >= 0.0, Invalid, "row {x} has a negative entry");
             }
-            let total = pairwise_sum(given.row(x));
             ensure!(
-                (total - 1.0).abs() <= n as f64 * half_unit(DECIMALS) + ROUNDING,
+                (total - 1.0).abs() <= n as f64 * (0.5 / 10f64.powi(DECIMALS) + f64::EPSILON) + ROUNDING,
                 Invalid,
                 "row {x} sums to {:.12}, further from 1 than rounding to {DECIMALS} decimals explains",
                 Wide::from(total)
             );
-            sums.push(total);
         }
-        Ok(Self { given, sums, kernel: OnceLock::new() })
+        Ok(())
     }
 
     /// The doubles themselves, whose rows need not sum to 1.
@@ -91,33 +97,31 @@ impl Rows {
         Interval::around(chance, chance * Wide::from(roundings(15)))
     }
 
-    /// The decimals to which the rows may have been rounded. `None` if they show no sign of it: they sum to 1,
-    /// and are as long as doubles or as short as numbers that are typed.
-    fn decimals(&self) -> Option<i32> {
-        let n = self.given.states();
-        let fit = |&decimals: &i32| {
-            let scale = 10f64.powi(decimals);
-            (0..n).flat_map(|x| self.given.row(x)).all(|entry| (entry * scale).round() / scale == *entry)
-        };
-        let found = (6..=14).find(fit);
-        if self.sum_to_one() {
-            return found.filter(|&decimals| decimals >= DECIMALS);
+    /// Notices rounding that left the sums at 1, from rows that balance under `law` only up to it.
+    pub fn notice_imbalance(&mut self, law: &[Wide]) {
+        if self.rounding.is_none() && self.unbalanced_pair(law).is_some() {
+            let is_fine = |rounding: &Rounding| rounding.places().is_some_and(|places| places >= DECIMALS);
+            let found = Rounding::decimal(&self.given).filter(is_fine);
+            self.rounding = found.filter(|rounding| self.can_balance(law, rounding));
         }
-        let explains = |&decimals: &i32| self.miss() <= n as f64 * half_unit(decimals) + ROUNDING;
-        Some(found.filter(explains).map_or(DECIMALS, |decimals| decimals.max(DECIMALS)))
-    }
-
-    /// The decimals to which the rows were rounded, if their sums or their balance under `law` show it.
-    pub fn lost_digits(&self, law: &[Wide]) -> Option<i32> {
-        self.decimals().filter(|&decimals| {
-            !self.sum_to_one() || (self.unbalanced_pair(law).is_some() && self.can_balance(law, decimals))
-        })
     }
 
     /// A pair at which detailed balance fails, unless rounding explains every failure.
     pub fn irreversible(&self, law: &[Wide]) -> Option<(usize, usize)> {
-        self.unbalanced_pair(law)
-            .filter(|_| !self.decimals().is_some_and(|decimals| self.can_balance(law, decimals)))
+        self.unbalanced_pair(law).filter(|_| !self.rounding.is_some_and(|it| self.can_balance(law, &it)))
+    }
+
+    /// How far P(x, y) may be from the chance that was meant: by rounding, and by the division by the row's sum.
+    pub fn radius(&self, x: usize, y: usize) -> f64 {
+        let entry = *self.given.entry(x, y);
+        self.rounding
+            .map_or(0.0, |rounding| rounding.radius(entry) + entry * (1.0 / self.sums[x] - 1.0).abs())
+    }
+
+    /// The most of that in one row, in sum.
+    pub fn blur(&self) -> f64 {
+        let n = self.given.states();
+        (0..n).into_par_iter().map(|x| (0..n).map(|y| self.radius(x, y)).sum()).reduce(|| 0.0, larger)
     }
 
     /// The law with each row's sum divided out, so that it weighs the entries as given.
@@ -140,14 +144,16 @@ impl Rows {
     ///
     /// Each pair of states limits the ratio of two weights, so this is Bellman-Ford: lower a weight that is
     /// too high, until none is. Weights that keep sinking show a cycle with a drift.
-    fn can_balance(&self, law: &[Wide], decimals: i32) -> bool {
-        let (n, slack, start) = (self.given.states(), half_unit(decimals), self.weights(law));
+    fn can_balance(&self, law: &[Wide], rounding: &Rounding) -> bool {
+        let (n, start, slack) =
+            (self.given.states(), self.weights(law), self.given.map(|&it| rounding.radius(it)));
         let mut weights = start.clone();
         for pass in 0..((1 << 28) / (n * n)).min(n + 1) {
             let mut settled = true;
             for x in (0..n).map(|x| if pass % 2 == 0 { x } else { n - 1 - x }) {
-                for y in (0..n).filter(|&y| *self.given.entry(x, y) > slack) {
-                    let most = (self.given.entry(y, x) + slack) / (self.given.entry(x, y) - slack);
+                for y in (0..n).filter(|&y| self.given.entry(x, y) > slack.entry(x, y)) {
+                    let most = (self.given.entry(y, x) + slack.entry(y, x))
+                        / (self.given.entry(x, y) - slack.entry(x, y));
                     if weights[x] > weights[y] * Wide::from(most) {
                         (weights[x], settled) = (weights[y] * Wide::from(most), false);
                     }
@@ -163,21 +169,18 @@ impl Rows {
         false
     }
 
-    /// How far an eigenvalue of the reversible `kernel` can be from that of a reversible chain that rounds to
-    /// these rows.
+    /// How far the eigenvalues of any matrix that rounds to these rows are from those of `kernel`, which is
+    /// reversible under `law`.
     ///
-    /// A reversible P has the spectrum of the symmetric matrix √(P(x,y)·P(y,x)). By Weyl's inequality, the
-    /// largest row sum of the difference between two such matrices will do.
-    pub fn distance(&self, kernel: &Kernel<Interval>, decimals: i32) -> Wide {
+    /// Scaled by √law the kernel is symmetric. Any change E to a symmetric matrix moves its eigenvalues, suitably
+    /// matched, by at most √2 times the Frobenius norm of E (Kahan, "Spectra of nearly Hermitian matrices").
+    pub fn distance(&self, kernel: &Kernel<Interval>, law: &[Interval]) -> Wide {
         let n = self.given.states();
-        let saved = |x, y| {
-            Interval::around((*self.given.entry(x, y)).into(), half_unit(decimals).into())
-                .max(Interval::zero())
-        };
         let apart =
-            |x, y| (saved(x, y) * saved(y, x)).sqrt() - (*kernel.entry(x, y) * kernel.entry(y, x)).sqrt();
-        let row = |x| sum((0..n).map(|y| Interval::from(apart(x, y).magnitude()))).upper();
-        (0..n).into_par_iter().map(row).reduce(|| Wide::ZERO, Wide::max)
+            |x, y| (self.enclosed(x, y) - kernel.entry(x, y)).magnitude() + Wide::from(self.radius(x, y));
+        let row = |x: usize| sum((0..n).map(|y| Interval::from(apart(x, y)).square() * law[x] / law[y]));
+        let squares = sum((0..n).into_par_iter().map(row).collect::<Vec<_>>());
+        (squares + squares).sqrt().upper()
     }
 }
 

@@ -1,142 +1,90 @@
-//! A transition matrix from a file, as people save them.
+//! A transition matrix from a table, as people save them.
 
 use std::path::Path;
 
 use super::FiniteChain;
+use super::rounding::Rounding;
+use super::rows::Rows;
 use crate::dense::Kernel;
-use crate::error::{ensure, excerpt};
-use crate::files::{Table, counts_up};
-use crate::numeric::larger;
+use crate::error::ensure;
+use crate::files::labels::{by_number, order, places};
+use crate::files::{Numbers, Table};
 use crate::{Error, Result, progress};
 
-/// The most that C's `%f` and `%g` move a chance: half a unit in the sixth decimal.
-const PRINTED: f64 = 5e-7;
+/// The fewest decimals to which a saved matrix may be rounded: those of C's `%f` and `%g`.
+const DECIMALS: usize = 6;
 
-/// What was done to a file to make a chain of it.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Reading {
-    pub notes: Vec<String>,
-    /// How far a row may be from the one that was meant, in sum, where it has too few digits for any enclosure.
-    pub error: Option<f64>,
-}
-
-/// The numbers of a file, each row with its place.
+/// The numbers of a file, each row with its place, and the labels of its rows and columns, if it has any.
+#[derive(Default)]
 struct Saved {
     rows: Vec<Vec<f64>>,
     places: Vec<String>,
+    labels: [Vec<String>; 2],
 }
 
 impl FiniteChain {
     /// The chain whose transition matrix is in this file, as `.npy` or as rows of text.
-    ///
-    /// A header and an index column are set aside. If only the columns sum to 1, the matrix is transposed. Rows of
-    /// single precision, or of six or seven decimals, are divided by their sums, and results are then numerical.
-    /// [`FiniteChain::note`] says what was done. Otherwise this is [`FiniteChain::from_rows`].
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        Table::open(path).and_then(Self::of_table).map_err(|error| error.within(format_args!("{path:?}")))
+        Self::read(Table::open(path)?)
     }
 
-    /// How far a row may be from the one that was meant, if its file had too few digits for any enclosure.
-    pub(crate) fn reading_error(&self) -> Option<f64> {
-        self.reading.error
+    /// The chain whose transition matrix is this table. Its states are in the order of the rows.
+    ///
+    /// Columns go by their labels. If only the columns sum to 1, the matrix is transposed. It may be of short floats, or
+    /// rounded to as few as six decimals. [`FiniteChain::note`] says what was done. Otherwise this is
+    /// [`FiniteChain::from_rows`].
+    pub fn read(table: Table) -> Result<Self> {
+        table.read(|mut table| {
+            let binary = table.array().and_then(|array| array.precision);
+            let mut numbers = Numbers::new(table)?;
+            let mut saved = Saved::read(&mut numbers)?;
+            saved.check_entries()?;
+            saved.sort_columns()?;
+            let is_transposed = saved.orient(binary.map(|(bits, _)| 0.5f64.powi(bits)))?;
+            let given = super::square(saved.rows)?;
+            // A program prints all entries alike. If they need fewer digits than it printed, none was cut off.
+            let printed = Rounding::decimal(&given).filter(|rounding| {
+                let needed = rounding.places().unwrap_or(rounding.digits).max(rounding.digits) as usize;
+                numbers.decimals.is_some_and(|written| needed >= written.max(DECIMALS))
+            });
+            Ok(Self {
+                is_transposed,
+                ..Self::of_rows(Rows::new(given, binary.map(Rounding::binary).or(printed)))?
+            })
+        })
     }
-
-    fn of_table(mut table: Table) -> Result<Self> {
-        let rounding = table.array().and_then(|array| array.rounding());
-        let mut saved = Saved::read(&mut table)?;
-        saved.drop_numbering();
-        saved.check_entries()?;
-        let mut reading = Reading::default();
-        let slack = |row: &[f64]| match rounding {
-            // Sums that were formed in that precision have its rounding too.
-            Some(rounding) => rounding * (2.0 + (row.len() as f64).sqrt()),
-            None => PRINTED * row.iter().filter(|&&entry| entry != 0.0).count().max(2) as f64 + 1e-12,
-        };
-        let mut rows = saved.rows;
-        if let Some(x) = rows.iter().position(|row| miss(row) > slack(row)) {
-            let columns: Vec<Vec<_>> =
-                (0..rows.len()).map(|y| rows.iter().map(|row| row[y]).collect()).collect();
-            let (place, total) = (&saved.places[x], rows[x].iter().sum::<f64>());
-            ensure!(
-                columns.iter().all(|column| miss(column) <= slack(column)),
-                Invalid,
-                "{place} sums to {}, not 1; if the entries are counts or rounded, divide each row by its sum",
-                total as f32
-            );
-            rows = columns;
-            reading
-                .notes
-                .push("the columns sum to 1 and the rows do not, so the matrix was transposed".into());
-        }
-        let chain = match rounding.is_none().then(|| Self::from_rows(&rows)) {
-            // The entries are sound, so only their sums can be at fault.
-            None | Some(Err(Error::Invalid(_))) => {
-                let error = rows.iter().map(|row| slack(row)).fold(0.0, larger);
-                reading.error = Some(error);
-                reading
-                    .notes
-                    .push(format!("each row is known only to {error:.0e}, and was divided by its sum"));
-                Self::from_rows(rows.iter().map(|row| normalised(row)))
-            }
-            Some(chain) => chain,
-        };
-        Ok(Self { reading, ..chain? })
-    }
-}
-
-fn miss(row: &[f64]) -> f64 {
-    (row.iter().sum::<f64>() - 1.0).abs()
-}
-
-fn normalised(row: &[f64]) -> Vec<f64> {
-    let total: f64 = row.iter().sum();
-    row.iter().map(|entry| entry / total).collect()
 }
 
 impl Saved {
-    fn read(table: &mut Table) -> Result<Self> {
-        if let Some(shape) = table.array().map(|array| array.shape()) {
+    fn read(numbers: &mut Numbers) -> Result<Self> {
+        if let Some(shape) = numbers.table.array().map(|array| &array.shape) {
             ensure!(
                 shape.len() == 2,
                 Invalid,
                 "a matrix has two sides, and this array has the shape {shape:?}"
             );
         }
-        let (mut saved, mut labels, mut row) =
-            (Self { rows: Vec::new(), places: Vec::new() }, Vec::new(), Vec::new());
-        while table.read(&mut row)? {
+        let (mut saved, mut row) = (Self::default(), Vec::new());
+        while numbers.read(&mut row)? {
             progress::checkpoint();
             // One row and one column may yet turn out to be labels.
             Kernel::<f64>::check_size((row.len() - 1).max(saved.rows.len()).max(1))?;
             saved.rows.push(row.clone());
-            saved.places.push(table.place());
-            labels.extend(table.labels().last().cloned());
+            saved.places.push(numbers.place());
+            saved.labels[0].extend(numbers.index.last().cloned());
         }
-        let columns = &table.header()[table.header().len().saturating_sub(labels.len())..];
-        if let Some((row, column)) = labels.iter().zip(columns).find(|(row, column)| row != column) {
-            ensure!(
-                !labels.iter().all(|label| columns.contains(label)),
-                Invalid,
-                "the rows and the columns list the states in different orders: the row {:?} meets the column {:?} on the diagonal",
-                excerpt(row),
-                excerpt(column)
-            );
+        saved.labels[1] = numbers.names().into();
+        // Two labels look like a row, and an index without a header like a column, until there is one too many.
+        if saved.rows.len() == 3 && [&[0.0, 1.0][..], &[1.0, 2.0]].contains(&&saved.rows[0][..]) {
+            saved.rows.remove(0);
+            saved.places.remove(0);
+        } else if saved.rows.iter().all(|row| row.len() == saved.rows.len() + 1 && row[0].fract() == 0.0)
+            && saved.rows.iter().any(|row| row[0] > 0.0)
+        {
+            let index = saved.rows.iter_mut().map(|row| row.remove(0).to_string()).collect();
+            saved.labels = [index, saved.labels[1].iter().skip(1).cloned().collect()];
         }
         Ok(saved)
-    }
-
-    /// Drops a first row or a first column that only numbers the states, if the matrix is not square with it.
-    fn drop_numbering(&mut self) {
-        let width = self.rows.first().map_or(0, Vec::len);
-        if self.rows.len() == width + 1 && counts_up(&self.rows[0]) {
-            self.rows.remove(0);
-            self.places.remove(0);
-        } else if self.rows.len() + 1 == width
-            && counts_up(&self.rows.iter().map(|row| row[0]).collect::<Vec<_>>())
-        {
-            self.rows.iter_mut().for_each(|row| _ = row.remove(0));
-        }
     }
 
     fn check_entries(&self) -> Result<()> {
@@ -150,25 +98,61 @@ impl Saved {
                 } else {
                     ""
                 };
-                return Err(Error::Invalid(format!(
-                    "{place}: {} in column {} is no probability{advice}",
-                    row[y],
-                    y + 1
-                )));
+                let cause = format!("{place}: {} in column {} is no probability{advice}", row[y], y + 1);
+                return Err(Error::Invalid(cause));
             }
         }
         Ok(())
+    }
+
+    /// Puts the columns in the order of the rows. Labels that are not the same names must not hint at another order.
+    fn sort_columns(&mut self) -> Result<()> {
+        let [rows, columns] = &self.labels;
+        // R turns the columns `2,0,1` into `X2,X0,X1`, but rows may also have been numbered anew.
+        let orders =
+            by_number(rows).zip(by_number(columns)).filter(|_| !rows.is_empty() && !columns.is_empty());
+        let is_clear = places(columns, rows).is_some() || orders.as_ref().is_none_or(|(a, b)| a == b);
+        ensure!(is_clear, Invalid, "the columns could go by place or by label; label them as the rows are");
+        let by_place = orders.map(|_| (0..rows.len()).collect());
+        if let Some(order) = order(columns, rows, by_place)?.filter(|order| !order.is_sorted()) {
+            self.rows.iter_mut().for_each(|row| *row = order.iter().map(|&y| row[y]).collect());
+        }
+        Ok(())
+    }
+
+    /// Makes the rows sum to 1 up to rounding, which is relative for short floats. Says whether that took a transpose.
+    fn orient(&mut self, relative: Option<f64>) -> Result<bool> {
+        let is_law = |row: &Vec<f64>| {
+            let slack = match relative {
+                // Sums that were formed in that precision have its rounding too.
+                Some(relative) => relative * (2.0 + (row.len() as f64).sqrt()),
+                None => {
+                    0.5 / 10f64.powi(DECIMALS as i32)
+                        * row.iter().filter(|&&it| it != 0.0).count().max(2) as f64
+                }
+            };
+            (row.iter().sum::<f64>() - 1.0).abs() <= slack + 1e-12
+        };
+        let Some(x) = self.rows.iter().position(|row| !is_law(row)) else { return Ok(false) };
+        let (place, total) = (&self.places[x], self.rows[x].iter().sum::<f64>() as f32);
+        self.rows = (0..self.rows.len()).map(|y| self.rows.iter().map(|row| row[y]).collect()).collect();
+        ensure!(
+            self.rows.iter().all(is_law),
+            Invalid,
+            "{place} sums to {total}, not 1; if the entries are counts or rounded, divide each row by its sum"
+        );
+        Ok(true)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::files::testing::{npy, saved};
+    use crate::files::testing::npy;
     use crate::{Evidence, ratio};
 
     fn load(contents: impl AsRef<[u8]>) -> Result<FiniteChain> {
-        FiniteChain::load(saved(contents).path())
+        FiniteChain::read(Table::from_bytes(contents.as_ref())?)
     }
 
     #[test]
@@ -184,6 +168,11 @@ mod tests {
             ",0,1\n0,0.5,0.5\n1,0.25,0.75\n",
             "0\t0.5\t0.5\n1\t0.25\t0.75\n",
             "state,0,1\n0,0.5,0.5\n1,0.25,0.75\n",
+            ",1,0\n0,0.5,0.5\n1,0.75,0.25\n",
+            "\"wet\" \"dry\"\n\"dry\" 0.5 0.5\n\"wet\" 0.75 0.25\n",
+            "     1     0\n0  0.50  0.50\n1  0.75  0.25\n",
+            "P 7 3\n3 0.5 0.5\n7 0.75 0.25\n",
+            "0.500000 0.500000\n0.250000 0.750000\n",
             "from;dry;wet\ndry;1/2;1/2\nwet;0,25;0,75\n",
         ] {
             check(text.as_bytes(), false);
@@ -199,7 +188,7 @@ mod tests {
         for contents in [singles, "0.333333 0.333333 0.333333\n".repeat(3).into_bytes()] {
             let chain = load(contents).unwrap();
             assert_eq!([chain.evidence(), chain.mixing_time().unwrap().evidence], [Evidence::Numerical; 2]);
-            assert!(chain.note().unwrap().contains("divided by its sum"));
+            assert!(chain.note().unwrap().contains("taken as rounded"));
         }
     }
 
@@ -210,7 +199,8 @@ mod tests {
             ("0.5 0.5\nnan 1\n", "row 2: NaN in column 1 is no probability"),
             ("-2 2\n1 -1\n", "for a generator Q"),
             ("0.5 0.5 0\n0.5 0 0.5\n", "this is 2 by 3"),
-            (",b,a\na,0.5,0.5\nb,0.75,0.25\n", "in different orders"),
+            (",B,A\na,0.5,0.5\nb,0.75,0.25\n", "by place or by label"),
+            (",X1,X0\n0,0.5,0.5\n1,0.75,0.25\n", "by place or by label"),
             ("1 0\n0 1\n", "never reach each other"),
         ] {
             let message = load(text).unwrap_err().to_string();

@@ -25,11 +25,17 @@ fn rounded(row: &[Interval]) -> (Vec<f64>, f64) {
 }
 
 impl Doubles {
-    pub fn new(kernel: &Kernel<Interval>, law: &[Interval]) -> Self {
+    /// The rows and the law have so much error of their own.
+    pub fn new(kernel: &Kernel<Interval>, law: &[Interval], [row_blur, law_blur]: [f64; 2]) -> Self {
         let n = kernel.states();
         let (rows, errors): (Vec<_>, Vec<_>) = (0..n).map(|x| rounded(kernel.row(x))).unzip();
-        let error = errors.into_iter().max_by(f64::total_cmp).unwrap_or(0.0);
-        Self { columns: DMatrix::from_vec(n, n, rows.concat()), error, law: rounded(law).into() }
+        let error = errors.into_iter().max_by(f64::total_cmp).unwrap_or(0.0) + row_blur;
+        let (law, law_error) = rounded(law);
+        Self {
+            columns: DMatrix::from_vec(n, n, rows.concat()),
+            error,
+            law: (law, law_error + law_blur).into(),
+        }
     }
 
     /// The one law that follows from a start that is uniform on `states`.
@@ -45,13 +51,19 @@ impl Doubles {
     /// The two ends of the greatest total variation between a column and the law.
     fn distance(&self) -> [f64; 2] {
         let (law, law_error) = &*self.law;
-        let apart = |column: &[f64]| column.iter().zip(law).map(|(a, b)| (a - b).abs()).sum::<f64>();
-        let farthest = self.columns.as_slice().chunks(law.len()).map(apart).max_by(f64::total_cmp);
-        let error = self.error + law_error + 3.0 * roundings(law.len() + 4);
-        match farthest.filter(|farthest| (farthest + error).is_finite()) {
-            Some(farthest) => [farthest - error, farthest + error].map(|end| (end / 2.0).clamp(0.0, 1.0)),
-            None => [0.0, 1.0],
-        }
+        let farthest = |from: &[f64]| {
+            let apart = |column: &[f64]| column.iter().zip(from).map(|(a, b)| (a - b).abs()).sum::<f64>();
+            let columns = self.columns.as_slice().chunks(law.len());
+            columns.map(|column| (apart(column), column)).max_by(|a, b| a.0.total_cmp(&b.0))
+        };
+        let error = self.error + 3.0 * roundings(law.len() + 4);
+        let Some((apart, column)) = farthest(law).filter(|it| (it.0 + error).is_finite()) else {
+            return [0.0, 1.0];
+        };
+        // Whatever the law is, one of two columns is as far from it as half the distance between them.
+        let half = farthest(column).map_or(0.0, |other| other.0 / 2.0);
+        [(apart - law_error).max(half) - error, apart + law_error + error]
+            .map(|end| (end / 2.0).clamp(0.0, 1.0))
     }
 
     /// The distance at each power of this kernel, from the 0th on.
@@ -102,7 +114,13 @@ mod tests {
         let [stay, swap] = [Rational::ONE - ratio(1, odds), ratio(1, odds)].each_ref().map(Interval::from);
         let (kernel, mut known) =
             (Kernel::from_entries(2, vec![stay, swap, swap, stay]), MixingTime::UNKNOWN);
-        bisect(Doubles::new(&kernel, &[0.5.into(); 2]), &Goal::default(), doublings, &mut known);
+        bisect(
+            Doubles::new(&kernel, &[0.5.into(); 2], [0.0; 2]),
+            &Goal::default(),
+            doublings,
+            None,
+            &mut known,
+        );
         known
     }
 

@@ -97,7 +97,15 @@ trait Power: Sized {
 }
 
 /// Narrows `known`: doubles t until mixed, then settles its binary digits. Distance never grows with t.
-fn bisect<P: Power>(kernel: P, goal: &Goal, mut doublings: usize, known: &mut MixingTime) {
+///
+/// Where the error hides the answer, it goes on as if that were `guess`. Only sure answers are kept.
+fn bisect<P: Power>(
+    kernel: P,
+    goal: &Goal,
+    mut doublings: usize,
+    guess: Option<bool>,
+    known: &mut MixingTime,
+) {
     let mut test = |power: &P, steps: &Natural| {
         if *steps < known.lower || known.upper.as_ref().is_some_and(|upper| upper <= steps) {
             return Some(*steps >= known.lower);
@@ -109,7 +117,7 @@ fn bisect<P: Power>(kernel: P, goal: &Goal, mut doublings: usize, known: &mut Mi
             Some(false) => known.lower = steps + Natural::ONE,
             None => {}
         }
-        mixed
+        mixed.or(guess)
     };
     test(&kernel.identity(), &Natural::ZERO);
     let (mut squares, mut next) = (Vec::new(), kernel);
@@ -152,7 +160,7 @@ fn settle((kernel, law): Exactly, digits: usize, goal: &Goal, known: &mut Mixing
             "powers of {} states in {bits} bits would take over a minute",
             law.len()
         );
-        bisect(fractions.rounded(bits), goal, doublings, known);
+        bisect(fractions.rounded(bits), goal, doublings, None, known);
         bits *= 2;
     }
     Ok(())
@@ -166,6 +174,8 @@ pub(crate) struct Powers<'a> {
     pub(super) is_reversible: bool,
     /// Why the chain never mixes from one state, if it does not.
     pub(super) aperiodic: Result<()>,
+    /// If the chain is only known to be near this kernel: how near its rows and its law are, in the 1-norm.
+    pub(super) blur: Option<[f64; 2]>,
     /// The kernel and the law in rationals, or why they are out of reach.
     pub(super) exactly: Box<dyn Fn() -> Result<Exactly> + 'a>,
 }
@@ -182,7 +192,34 @@ impl<'a> Powers<'a> {
             Ok((Kernel::of_chain(model, chain)?, law_of(model, chain)?))
         };
         let aperiodic = if chain.is_positive() { Ok(()) } else { kernel.check_aperiodic(0) };
-        Ok(Self { kernel, law, is_reversible: chain.is_reversible(), aperiodic, exactly: Box::new(exactly) })
+        Ok(Self {
+            kernel,
+            law,
+            is_reversible: chain.is_reversible(),
+            aperiodic,
+            blur: None,
+            exactly: Box::new(exactly),
+        })
+    }
+
+    /// Makes every answer hold for all chains whose rows are within `blur` of these.
+    ///
+    /// The two laws differ by at most `blur` times the sum of the contraction coefficients of all powers. Those are at
+    /// most 1, and halve with each mixing time.
+    pub(super) fn blurred(self, blur: f64) -> Self {
+        let mut known = MixingTime::UNKNOWN;
+        bisect(self.doubles(), &Goal::default(), self.doublings(), Some(false), &mut known);
+        let steps = known.upper.map_or(f64::INFINITY, |steps| Interval::from(&steps).upper().to_f64());
+        Self { blur: Some([blur, (2.0 * steps * blur).min(2.0)]), ..self }
+    }
+
+    fn doubles(&self) -> Doubles {
+        Doubles::new(&self.kernel, &self.law, self.blur.unwrap_or_default())
+    }
+
+    /// As many squares are kept as fit in memory.
+    fn doublings(&self) -> usize {
+        (limits::MEMORY / 2 / (8 * self.states().pow(2))).min(64)
     }
 
     pub fn states(&self) -> usize {
@@ -199,8 +236,16 @@ impl<'a> Powers<'a> {
         if goal.start != Some(0..n) {
             self.aperiodic.clone()?;
         }
-        let doublings = (limits::MEMORY / 2 / (8 * n * n)).min(64);
-        bisect(Doubles::new(&self.kernel, &self.law), goal, doublings, &mut known);
+        if let Some([_, law_blur]) = self.blur {
+            bisect(self.doubles(), goal, self.doublings(), Some(true), &mut known);
+            if known.steps().is_none() && law_blur < 2.0 * Wide::from(&goal.eps).to_f64() {
+                bisect(self.doubles(), goal, self.doublings(), Some(false), &mut known);
+            }
+            let why =
+                known.steps().is_none().then(|| "the chains that round to them do not all mix alike".into());
+            return Ok((known, why));
+        }
+        bisect(self.doubles(), goal, self.doublings(), None, &mut known);
         if known.steps().is_some() {
             return Ok((known, None));
         }
@@ -219,7 +264,7 @@ impl<'a> Powers<'a> {
 
     /// The two ends of the total variation at steps 0, 1, 2, …, from a start as in [`Goal`].
     pub fn distances(&self, start: Option<Range<usize>>) -> impl Iterator<Item = [f64; 2]> + use<> {
-        Doubles::new(&self.kernel, &self.law).distances(start)
+        self.doubles().distances(start)
     }
 }
 

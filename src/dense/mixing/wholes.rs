@@ -167,7 +167,7 @@ mod tests {
             (Fractions::new(&kernel, &[ratio(1, 2), ratio(1, 2)]), Natural::from(347u16));
         let decided = (10..40).filter(|&bits| {
             let mut time = MixingTime::UNKNOWN;
-            bisect(fractions.rounded(bits), &Goal::default(), 20, &mut time);
+            bisect(fractions.rounded(bits), &Goal::default(), 20, None, &mut time);
             assert!(
                 time.lower <= truth && time.upper.as_ref().is_none_or(|upper| truth <= *upper),
                 "{bits} bits"

@@ -14,6 +14,8 @@ use crate::{Error, Result, limits, progress};
 
 /// Entries of a table that one thread takes at a time.
 const CHUNK: usize = 1 << 12;
+/// Bytes for each vertex and edge, beside the tables: the graph, and the orders that are compared.
+const ITEM_BYTES: usize = 150;
 
 /// What is summed: the weight of a set of states, with whatever else is to be known of them.
 pub(crate) trait Semiring: Clone + Send + Sync {
@@ -151,6 +153,7 @@ impl Elimination {
         if model.lattice().is_some_and(|lattice| long_sides(lattice.sides()) > 1) {
             return Err(too_wide());
         }
+        model.check_room("variable elimination", ITEM_BYTES)?;
         let potts = model.potts()?;
         let order = Order::find(potts.graph(), model.lattice(), q, widest).ok_or_else(too_wide)?;
         let found = Self { potts, order };
@@ -208,7 +211,8 @@ impl Elimination {
         mut visit: impl FnMut(&Product<S>),
     ) -> Result<Vec<S>> {
         ensure!(
-            self.peak().saturating_mul(size_of::<S>()) <= limits::MEMORY,
+            self.peak().saturating_mul(size_of::<S>())
+                <= limits::MEMORY - ITEM_BYTES / 2 * self.order.buckets.len(),
             TooLarge,
             "variable elimination at width {} needs over {} GiB",
             self.width(),

@@ -36,6 +36,8 @@ const TERM_COST: f64 = 15.0;
 
 /// Rough nanoseconds of a trial run from the past, within which a start that was not asked for must meet.
 const QUICK_COST: f64 = 1.5e9;
+/// Likewise for the starts of all replicas together.
+const ALL_QUICK_COST: f64 = 2e10;
 /// The most vertices and edges together for such a trial. Near a transition an update searches far, so on a larger
 /// graph even the few sweeps within that cost take most of a minute.
 const QUICK_SIZE: usize = 1 << 18;
@@ -129,13 +131,13 @@ impl ExactSampler {
         Ok(Self { draws, vertices, model: model.clone() })
     }
 
-    /// Refuses a model on which one draw would take over some seconds, in about that time at most.
-    pub(super) fn check_quick(model: &Model) -> Result<()> {
+    /// Refuses a model on which one draw would take over some seconds, or `count` of them over a minute.
+    pub(super) fn check_quick(model: &Model, count: usize) -> Result<()> {
         let is_quick = model.spins().is_err()
             || Self::is_by_recursion(model)
             || Conditionals::plan(model).is_ok()
             || (model.vertices() + model.edges() <= QUICK_SIZE.into()
-                && Past::within(&model.potts()?, QUICK_COST).is_ok());
+                && Past::within(&model.potts()?, QUICK_COST.min(ALL_QUICK_COST / count as f64)).is_ok());
         ensure!(
             is_quick,
             TooLarge,

@@ -16,6 +16,8 @@ use crate::random::{Seed, Source};
 const WORTH_A_SEARCH: f64 = 256.0;
 /// Ways in which the minimum-fill heuristic breaks its ties, on a graph that is small enough.
 const TIE_BREAKS: u64 = 8;
+/// A greedy order holds a set for each vertex, which on a larger graph takes minutes and gigabytes.
+const SEARCHED_EDGES: usize = 1 << 21;
 
 /// The elimination of one vertex.
 #[derive(Clone, Debug)]
@@ -46,7 +48,7 @@ impl Order {
         let is_cheap =
             |best: &Option<Self>, each: f64| best.as_ref().is_some_and(|best| best.terms <= each * n);
         let mut best = sweeps.iter().cloned().fold(None, cheaper);
-        if is_cheap(&best, WORTH_A_SEARCH.max((q as f64).powi(2))) {
+        if is_cheap(&best, WORTH_A_SEARCH.max((q as f64).powi(2))) || graph.edges().len() > SEARCHED_EDGES {
             return best;
         }
         // A sweep is hard to beat across a lattice, but gains when the vertices of low degree have gone before it.

@@ -9,6 +9,7 @@ use super::luck::{Luck, set_bits};
 use super::replica::{Counted, Kernel, places};
 use crate::model::{Levels, Potts};
 use crate::numeric::{Product, Weight};
+use crate::progress;
 use crate::random::vectorised;
 
 /// The edges of a model, in three runs that each begin a word. The *links* lead from each free vertex to
@@ -216,6 +217,9 @@ impl Clusters {
         }
         let (mut products, mut weights) = (vec![Product::one(); count * q], vec![L::Weight::zero(); q]);
         for &vertex in self.potts.graph().free() {
+            if q > 1024 {
+                progress::checkpoint();
+            }
             let u = self.places[vertex] as usize;
             let own = &mut products[numbers[firsts[u] as usize] as usize * q..][..q];
             for (product, sum) in own.iter_mut().zip(usize::from(spins[u])..) {

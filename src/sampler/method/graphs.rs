@@ -30,7 +30,10 @@ impl Job<'_> {
     }
 
     pub(super) fn spins_on_graph(&self, start: Prepare) -> Result<Groups> {
-        self.check_graph(0, 1, 64)?;
+        // Blocks list their vertices, tile by tile.
+        let has_blocks =
+            matches!(self.chain, Chain::Blocks(it) | Chain::RestrictedSw(it) if *it != Blocks::Sites);
+        self.check_graph(if has_blocks { 128 } else { 32 }, 1, 64)?;
         let potts = self.model.potts()?;
         let levels = self.model.height().and_then(|_| Levels::new(potts.graph()).ok());
         let built = Built { job: self, potts, levels, start };

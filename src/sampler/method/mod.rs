@@ -118,8 +118,11 @@ impl<'a> Job<'a> {
             *slot =
                 Some(Box::new(group(i * size..self.replicas.min((i + 1) * size), self.seed.child(i as u64))));
         });
+        // In a field, every draw weighs all q spins.
+        let weighed =
+            if self.model.hamiltonian().has_fields() { self.model.spins().unwrap_or(2) / 2 } else { 1 };
         let steps_between_reports =
-            WORTH_A_REPORT.div_ceil(cost * all.len() + ROW_COST * self.replicas) as u64;
+            WORTH_A_REPORT.div_ceil(cost * weighed * all.len() + ROW_COST * self.replicas) as u64;
         Groups { all: all.into_iter().flatten().collect(), size, cost: cost as u64, steps_between_reports }
     }
 }

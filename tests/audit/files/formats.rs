@@ -46,6 +46,12 @@ fn spins_may_be_written_in_any_usual_way() {
         let (expected, rows) = (without_notes(of_run(&model, &run)), || run.iter().map(Vec::as_slice));
         assert!(expected.passed(), "{expected}");
         let numbers: String = (0..12).map(|u| format!(",{u}")).collect();
+        let order = [0, 1, 10, 11, 2, 3, 4, 5, 6, 7, 8, 9];
+        let shuffled = Vec::from_iter(rows().map(|row| order.map(|u| row[u])));
+        let labelled = |word: &str| {
+            let rows = text(shuffled.iter().map(|row| &row[..]), &["-1", "1"], ",", bare);
+            format!("{}\n{rows}", order.map(|u| format!("{word}{u}")).join(","))
+        };
         for contents in [
             text(rows(), &["-1", "1"], " ", bare),
             text(rows(), &["-1", "+1"], ", ", bare).replace('\n', "\r\n"),
@@ -54,6 +60,9 @@ fn spins_may_be_written_in_any_usual_way() {
             format!("{numbers}\n") + &text(rows(), &["False", "True"], ",", |t| format!("{t},")),
             format!("step,energy{},M\n", numbers.replace(',', ",s"))
                 + &text(rows(), &["-1", "1"], ",", |t| format!("{t},-7.5,")).replace('\n', ",0.25\n"),
+            // Sorted as text, with and without a word before each number.
+            labelled(""),
+            labelled("spin_"),
             text(rows().flat_map(|row| row.chunks(4)), &["-1", " 1"], " ", |t| {
                 "\n".repeat(usize::from(t % 3 == 0))
             }),
@@ -83,7 +92,10 @@ fn what_is_no_file_of_states_is_refused_with_its_row() {
         .with_hamiltonian(Hamiltonian { fields: Terms::Same(1.0), ..Hamiltonian::POTTS });
     for (refusal, cause) in [
         (of_file(&model, "1 -1 1 1\n1 1 1 1\n1 -1 1"), "row 3: it has 3 columns"),
-        (of_file(&model, "1 -1 1 1\n1 1 0 1\n"), "row 2: number 3 is 0, and those before it are ±1"),
+        (
+            of_file(&model, "1 -1 1 1\n1 1 0 1\n"),
+            "row 2: number 3 is 0, and all spins are 0 to 1, or 1 to 2, or ±1",
+        ),
         (of_file(&model, "a b c d\n0.5 1 1 1\n"), "row 1 (line 2): number 1 is 0.5"),
         (of_file(&model, "1 1 1 1\n1 nan 1 1\n"), "row 2: number 2 is NaN"),
         (

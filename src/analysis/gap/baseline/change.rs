@@ -71,7 +71,8 @@ pub(super) fn change(old: Numbers, new: Numbers, question: &Question) -> Change 
 /// Compares two estimates that share no randomness, as a changed sampler does not with its former self. None unless both
 /// are estimates.
 fn of_sampler(old: Numbers, new: Numbers) -> Option<Change> {
-    let (fall, [low, high]) = ((old.gap? / new.gap?).ln(), new.interval?);
+    let size = |row: Numbers| row.gap.or(Some(row.interval?[1].into()));
+    let (fall, [low, high]) = ((size(old)? / size(new)?).ln(), new.interval?);
     if old.interval?[0] <= 0.0 || low <= 0.0 {
         // One of the two is only a bound from above.
         return Some(match () {

@@ -110,6 +110,9 @@ impl Row {
     fn numbers(&self) -> Result<Numbers> {
         let (gap, lower, upper) =
             (read(self.gap.as_ref())?, read(self.lower.as_ref())?, read(self.upper.as_ref())?);
+        // Format 2 gave an estimate that was only bounded the upper end as its value.
+        let gap =
+            gap.filter(|_| self.interval.is_none_or(|[low, high]| low > 0.0 || gap != Some(high.into())));
         Ok(Numbers { gap, lower, upper, residual: self.residual, interval: self.interval, lag: self.lag })
     }
 

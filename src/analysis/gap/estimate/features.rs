@@ -76,8 +76,9 @@ impl Features {
             true => features.clone().with_all_indicators(),
             false => features.clone().with_strong_edges(),
         };
-        let added = local.len() - features.len();
-        Ok(Self::OfSpins(Box::new(if added * PAIRS_EACH <= pairs { local } else { features })))
+        let is_affordable =
+            local.len().checked_sub(features.len()).is_some_and(|added| added * PAIRS_EACH <= pairs);
+        Ok(Self::OfSpins(Box::new(if is_affordable { local } else { features })))
     }
 
     /// The ridge that the fit needs. Functions of one total are nearly dependent, and a combination of them may differ

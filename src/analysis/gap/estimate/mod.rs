@@ -33,6 +33,9 @@ const LEAST_SAMPLES: u64 = 8 * BATCHES as u64;
 const MOST_SAMPLES: u64 = 1_000_000_000_000;
 /// States whose gap is certified beside an estimate, as a check on it.
 const QUICK_STATES: usize = 1024;
+/// The vertices and edges that a trial of an estimate visits, and its most steps.
+const QUICK_VISITS: f64 = 2e7;
+const QUICK_SAMPLES: u64 = 50_000;
 /// What crossings between phases may add to the ratio, times the number of pairs, when none was seen. Each adds 2, and
 /// a mean of 3.7 still shows none in 2.5% of runs.
 const UNSEEN: f64 = 7.4;
@@ -86,16 +89,19 @@ pub(super) fn check(samples: Option<u64>, lag: Option<u64>) -> Result<()> {
     Ok(())
 }
 
-/// Whether an estimate is likely to start, with the default number of samples.
-pub(super) fn can_start(model: &Model, chain: &Chain) -> bool {
+/// Whether an estimate answers, as far as a moment's work can tell: by a short one, or on a large ferromagnet by its size.
+pub(super) fn answers(model: &Model, chain: &Chain) -> bool {
+    let samples = (QUICK_VISITS / size(model)) as u64;
+    let trial = || {
+        Plan::new(model, Mover::Chain(chain), Some(samples.min(QUICK_SAMPLES)), Seed::new(0))?
+            .measure(Some(2))
+    };
     let starts = || Sampler::new(model, chain, 1, Start::Gibbs, Seed::new(0)).is_ok();
-    // Advice must come at once, and a trial of coupling from the past on a large graph would not.
-    let is_ferromagnet = model.is_uniform() && model.spins().is_ok();
     default_sweeps(model, Some(chain)).is_ok()
-        && if is_uniform_tree(model) {
-            starts()
-        } else {
-            is_ferromagnet || (size(model) <= 16384.0 && starts())
+        && match samples >= 4 * LEAST_SAMPLES {
+            true => trial().is_ok_and(|measured| measured.least.is_some()),
+            false if is_uniform_tree(model) => starts(),
+            false => model.is_uniform() && model.spins().is_ok(),
         }
 }
 
@@ -159,7 +165,8 @@ pub(super) fn estimate(
 }
 
 /// The gap that the runs show, of a built-in `chain` or else of a user's.
-fn judged(model: &Model, chain: Option<&Chain>, Measured { least, pairs, lag }: Measured) -> Result<Gap> {
+fn judged(model: &Model, chain: Option<&Chain>, measured: Measured) -> Result<Gap> {
+    let Measured { least, pairs, lag, may_fall } = measured;
     let (ratio, [low, high]) = least.ok_or_else(|| {
         Error::Unsupported("the runs hardly moved, so there is nothing to estimate from".into())
     })?;
@@ -168,7 +175,7 @@ fn judged(model: &Model, chain: Option<&Chain>, Measured { least, pairs, lag }: 
     let is_guarded = lag == 1 && chain.is_some_and(|chain| takes_single_steps(model, chain));
     let unseen = if is_guarded { 0.0 } else { UNSEEN / pairs as f64 };
     let is_resolved = ratio >= 4.0 * unseen;
-    let rate = |ratio: f64| -((-ratio.clamp(0.0, 1.0)).ln_1p() / lag as f64).exp_m1();
+    let rate = |ratio: f64| measured.rate(ratio);
     let interval = [if is_resolved { low } else { 0.0 }, high + unseen].map(rate);
 
     let side = match chain {
@@ -181,14 +188,20 @@ fn judged(model: &Model, chain: Option<&Chain>, Measured { least, pairs, lag }: 
         .filter(|bounds| bounds.upper() < interval[0].into());
     let note = match bounds {
         Some(bounds) => missed(bounds, interval),
+        None if is_resolved && may_fall => {
+            format!(
+                "{}; the lag may still matter, and more samples would show whether a longer one lowers it",
+                side.note(lag)
+            )
+        }
         None if is_resolved => side.note(lag),
         None => format!(
-            "the runs were too short to see their slowest feature relax, so this is the upper end alone; they show {:.2}, and more samples would say more",
+            "the runs were too short to see their slowest feature relax, so there is only an upper end; they show {:.2}, and more samples would say more",
             Wide::from(rate(ratio))
         ),
     };
     Ok(Gap {
-        value: Some(if is_resolved { rate(ratio) } else { interval[1] }.into()),
+        value: is_resolved.then(|| rate(ratio).into()),
         side: Some(side),
         interval: Some(interval),
         lag: Some(lag),

@@ -28,6 +28,10 @@ const TRIAL_ROUNDS: u64 = 16;
 /// A lag is long enough once the autocorrelation has fallen by this much, in its logarithm. Longer ones leave less
 /// of the fast modes in the estimate, and fewer pairs.
 const DECAY: f64 = 0.4;
+/// Likewise for the longer lag that it is checked against. Past this, little of the autocorrelation stands above the noise.
+const PROBE: f64 = 2.0;
+/// The share by which a longer lag must be able to lower the rate, to matter.
+const MATTERS: f64 = 0.1;
 
 /// What makes the steps.
 pub(crate) enum Mover<'a> {
@@ -109,11 +113,25 @@ impl Starts {
 }
 
 /// What has been measured.
+#[derive(Clone, Copy)]
 pub(super) struct Measured {
     /// As [`sums::least`] gives it.
     pub least: Option<(f64, [f64; 2])>,
     pub pairs: u64,
     pub lag: u64,
+    /// Whether the runs leave it open that a longer lag would lower the rate.
+    pub may_fall: bool,
+}
+
+impl Measured {
+    /// 1 − ρ^(1/lag), where `ratio` is 1 − ρ.
+    pub fn rate(&self, ratio: f64) -> f64 {
+        -((-ratio.clamp(0.0, 1.0)).ln_1p() / self.lag as f64).exp_m1()
+    }
+
+    fn rates(&self) -> Option<(f64, [f64; 2])> {
+        self.least.map(|(ratio, ends)| (self.rate(ratio), ends.map(|end| self.rate(end))))
+    }
 }
 
 /// Runs that are about to be made.
@@ -153,8 +171,35 @@ impl<'a> Plan<'a> {
 
     /// Makes the runs, with pairs of states `lag` steps apart. The result at a lag is the same whether it was given or
     /// chosen.
+    ///
+    /// Fast modes weigh less in the rate as the lag grows. So unless it is given, it is lengthened until a longer one
+    /// is shown to make little difference, or has too much noise to show anything.
     pub fn measure(mut self, lag: Option<u64>) -> Result<Measured> {
-        let lag = lag.map_or_else(|| self.choose_lag(), Ok)?;
+        let first = lag.map_or_else(|| self.choose_lag(), Ok)?;
+        let mut measured = self.measure_at(first)?;
+        // Such a tree has counts that follow its slowest mode, and a baseline needs a narrow interval at any one lag.
+        let is_trusted = self.mover.chain().is_some_and(|chain| takes_single_steps(self.model, chain));
+        let must_be_shown = is_trusted || self.mover.chain().is_none();
+        while let Some((rate, [low, high])) = measured.rates().filter(|_| lag.is_none()) {
+            let probe = (PROBE / -(-rate).ln_1p()) as u64;
+            let longer = probe.max(2 * measured.lag).min(self.steps / LEAST_SAMPLES) / 2 * 2;
+            let next = (longer >= 2 * measured.lag).then(|| self.measure_at(longer)).transpose()?;
+            let Some((next, (lower, [its_low, its_high]))) =
+                next.and_then(|next| Some((next, next.rates()?)))
+            else {
+                return Ok(Measured { may_fall: !is_trusted, ..measured });
+            };
+            let falls = rate - lower > (its_high - lower).hypot((high - low) / 2.0);
+            let may_fall = its_low < (1.0 - MATTERS) * rate && !is_trusted;
+            if !(falls || may_fall && !must_be_shown && longer <= probe.min(self.steps / LEAST_PAIRS)) {
+                return Ok(Measured { may_fall, ..measured });
+            }
+            measured = next;
+        }
+        Ok(measured)
+    }
+
+    fn measure_at(&mut self, lag: u64) -> Result<Measured> {
         let pairs = self.most_pairs.min(self.steps / lag);
         ensure!(
             pairs >= LEAST_SAMPLES / 2,
@@ -173,7 +218,8 @@ impl<'a> Plan<'a> {
             BATCHES * ((pairs as f64 / 8.0).min(affordable) / BATCHES as f64).clamp(1.0, 512.0) as usize;
         let (rounds, features, seed) = (pairs / replicas as u64, self.features(chain, pairs)?, self.seed);
         let batches = self.start(replicas, seed)?.measure(&features, rounds, lag)?;
-        Ok(Measured { least: sums::least(&batches, features.ridge()), pairs: rounds * replicas as u64, lag })
+        let least = sums::least(&batches, features.ridge());
+        Ok(Measured { least, pairs: rounds * replicas as u64, lag, may_fall: false })
     }
 
     /// The first power of 2 at which trial runs have forgotten a good part of their slowest feature.

@@ -89,7 +89,7 @@ fn runs_that_see_no_crossing_give_only_an_upper_end() {
     let model = ising("square:3", 0.6, 1.0, 0.0);
     let found = estimate_gap(&model, &Chain::GLAUBER, Some(40_000), 0).unwrap();
     let [low, high] = found.interval.unwrap();
-    assert_eq!((low, found.value), (0.0, Some(high.into())));
+    assert_eq!((low, found.value), (0.0, None));
     assert!(gap_of(&model, &Chain::GLAUBER).unwrap().upper().to_f64() < high && high < 1e-3);
 }
 
