@@ -42,6 +42,7 @@ pub mod limits;
 pub mod matrix_free;
 pub mod model;
 pub mod numeric;
+mod parallel;
 pub mod progress;
 pub mod random;
 #[cfg(feature = "cli")]

@@ -2,14 +2,12 @@
 
 use std::sync::OnceLock;
 
-use rayon::prelude::*;
-
 use super::elimination::pairwise_sum;
 use super::rounding::Rounding;
-use crate::Result;
 use crate::dense::Kernel;
 use crate::error::ensure;
 use crate::numeric::{Interval, Rational, Wide, larger, ratio, roundings, sum};
+use crate::{Result, parallel};
 
 /// The share by which rows computed in doubles may miss a sum of 1, or detailed balance.
 const ROUNDING: f64 = 1.0 / (1u64 << 40) as f64;
@@ -121,7 +119,7 @@ impl Rows {
     /// The most of that in one row, in sum.
     pub fn blur(&self) -> f64 {
         let n = self.given.states();
-        (0..n).into_par_iter().map(|x| (0..n).map(|y| self.radius(x, y)).sum()).reduce(|| 0.0, larger)
+        parallel::map(0..n, |x| (0..n).map(|y| self.radius(x, y)).sum()).into_iter().fold(0.0, larger)
     }
 
     /// The law with each row's sum divided out, so that it weighs the entries as given.
@@ -179,7 +177,7 @@ impl Rows {
         let apart =
             |x, y| (self.enclosed(x, y) - kernel.entry(x, y)).magnitude() + Wide::from(self.radius(x, y));
         let row = |x: usize| sum((0..n).map(|y| Interval::from(apart(x, y)).square() * law[x] / law[y]));
-        let squares = sum((0..n).into_par_iter().map(row).collect::<Vec<_>>());
+        let squares = sum(parallel::map(0..n, row));
         (squares + squares).sqrt().upper()
     }
 }
