@@ -16,6 +16,7 @@
 //! | --- | --- |
 //! | state a model: a tree, a lattice or a graph, with couplings and fields | [`Model`], [`model`] |
 //! | ask about a built-in [`Chain`] | [`gap`], [`mixing_time`], [`solve`], and the rest of [`analysis`] |
+//! | prove a gap at every height, or verify such a proof | [`proof`] |
 //! | test a conjecture on random models | [`Models`], [`search`] |
 //! | analyse a chain of your own | [`Step`], [`FiniteChain`] |
 //! | sample | [`Sampler`], [`sampler::ExactSampler`] |
@@ -44,6 +45,7 @@ pub mod model;
 pub mod numeric;
 mod parallel;
 pub mod progress;
+pub mod proof;
 pub mod random;
 #[cfg(feature = "cli")]
 mod report;

@@ -54,7 +54,13 @@ pub const LAGS: usize = 1000;
 pub const COMPLETE_GRAPH: usize = 512;
 /// ℓ, the depth of a block.
 pub const ELL: usize = 1024;
-/// Bytes of a model file or a baseline.
+/// Children of a vertex in a certificate.
+pub const PROOF_ARITY: usize = 1024;
+/// Spins in a certificate under `mono`.
+pub const PROOF_Q: usize = 12;
+/// The work of verifying a certificate, and of searching for one, counted in merges of two cells.
+pub const PROOF_WORK: usize = u32::MAX as usize;
+/// Bytes of a model file, a baseline or a certificate.
 pub const FILE_BYTES: u64 = 64 << 20;
 /// Bytes of one line of a table: an edge list, a matrix or a file of samples.
 pub const LINE_BYTES: usize = 1 << 27;

@@ -51,7 +51,7 @@ macro_rules! a_test_each {
 
 a_test_each! {
     stationarity reversibility sampler_kernel ergodicity positivity edwards_sokal free_boundary mixing_vs_gap
-    gvm_spectral gvm_product vm_pvm tiling tiled_gap sw_vs_blocks relaxation_time
+    gvm_spectral gvm_product vm_pvm tiling tiled_gap sw_vs_blocks relaxation_time proved_gap
     sw_vs_single_bond heat_bath_vs_single_bond subtree_gap glauber_slowdown
     em_vs_vm em_parallel even_odd_entropy entropy_decay log_sobolev
     mixing_lower mixing_upper thresholds spatial_mixing entropy_mixing all_boundaries up_to_reconstruction
@@ -74,6 +74,8 @@ fn assert_each_theorem_is_summed_up_in_order_and_p_depends_on_n(reports: &[Repor
         findings.iter().map_while(|finding| finding.result.strip_prefix("Theorem ")).collect();
     assert_eq!(theorems, ["1", "2", "3", "4", "6", "10", "38"]);
     assert!(findings.iter().all(|finding| !finding.not_shown.is_empty() && !finding.gist().is_empty()));
+    assert_eq!(findings[0].proved.len(), 4);
+    assert!(findings[1..].iter().all(|finding| finding.proved.is_empty()));
     assert!(findings[4].shown[0].contains("p depends on N"));
 }
 

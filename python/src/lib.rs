@@ -6,6 +6,7 @@
 mod audit;
 mod job;
 mod model;
+mod proof;
 mod questions;
 mod sampling;
 mod tables;
@@ -22,6 +23,8 @@ mod _native {
     use crate::audit::{audit, audit_samples};
     #[pymodule_export]
     use crate::model::{EdgeList, Model};
+    #[pymodule_export]
+    use crate::proof::{prove, verify};
     #[pymodule_export]
     use crate::questions::{Spectrum, check, curve, gap, mix, sampler_gap, solve};
     #[pymodule_export]

@@ -14,6 +14,7 @@ from ._audit import Audit, Finding, SampleAudit, audit, audit_samples
 from ._check import Check, Claim, check
 from ._errors import Error, InvalidInput, SamplerError, TooLarge, Unsupported
 from ._model import Model
+from ._proof import Proof, prove, verify
 from ._questions import (
     Curve,
     Gap,
@@ -44,6 +45,7 @@ __all__ = [
     "Lattice",
     "MixingTime",
     "Model",
+    "Proof",
     "Request",
     "SampleAudit",
     "SamplerError",
@@ -60,7 +62,9 @@ __all__ = [
     "exact_samples",
     "gap",
     "mix",
+    "prove",
     "sample",
     "solve",
     "spectrum",
+    "verify",
 ]

@@ -23,9 +23,11 @@ __all__ = [
     "main",
     "mix",
     "places",
+    "prove",
     "sample",
     "sampler_gap",
     "solve",
+    "verify",
 ]
 
 VERSION: str
@@ -71,6 +73,14 @@ def exact_samples(model: Model, count: int | None, job: _Keywords) -> _States: .
 def check(
     ids: list[str], model: Model | None, cases: int | None, deep: bool, job: _Keywords
 ) -> tuple[str, str, bool]: ...
+def prove(
+    arity: int | None,
+    q: int | None,
+    words: tuple[str, str, str],
+    out: str | os.PathLike[str] | None,
+    job: _Keywords,
+) -> str: ...
+def verify(path: str | os.PathLike[str], job: _Keywords) -> str: ...
 def audit(step: _Step, options: _Keywords, job: _Keywords) -> tuple[str, str, bool, str | None]: ...
 def audit_samples(
     samples: object, model: Model, independent: bool, alpha: float, job: _Keywords

@@ -17,7 +17,7 @@ pub use gap::{
     Ranking, Rerun, Route, Side, SlowestBoundary, Subject, UniformGap, bracket_gap, estimate_gap, gap,
     slowest_boundary, uniform_gap,
 };
-pub(crate) use gap::{delta, sw_from_below};
+pub(crate) use gap::{delta, proved_by_percolation, sw_from_below};
 pub use matrix::MatrixGap;
 pub(crate) use mixing::{Counts, from_meetings, from_slow_mode, heat_bath_meetings};
 pub use mixing::{Curve, Mixing, MixingQuestion, MixingReport, mixing_time};

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::outcome::Outcome;
 use crate::Result;
 use crate::model::{Case, Hamiltonian, Model};
+use crate::proof::Certificate;
 use crate::random::Seed;
 use crate::stats::Alpha;
 
@@ -19,7 +20,7 @@ pub enum Verdict {
     Holds,
     /// Some case failed.
     Refuted,
-    /// Neither: a listed case or too many drawn ones went undecided, or a control got through.
+    /// Neither: a listed case or too many drawn ones went undecided, a certificate was rejected, or a control got through.
     Undecided,
 }
 
@@ -85,6 +86,9 @@ pub struct Claim {
     /// The models that it speaks of. A case on any other is vacuous, and is not checked.
     #[serde(skip)]
     pub domain: fn(&Model) -> bool,
+    /// Certificates that a run on the claim's own cases verifies. Each must be accepted.
+    #[serde(skip)]
+    pub certificates: fn() -> &'static [Certificate],
     /// Cases that are always tried, the smallest first. Each must be decided.
     #[serde(skip)]
     pub listed: fn() -> Result<Vec<Case>>,
@@ -131,6 +135,7 @@ impl Claim {
         not_shown: "",
         expected: Verdict::Holds,
         domain: |_| true,
+        certificates: || &[],
         listed: || Ok(Vec::new()),
         deep: || Ok(Vec::new()),
         drawn: None,

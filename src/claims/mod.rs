@@ -1,7 +1,8 @@
 //! The paper's claims, one a file, and the runner that checks them.
 //!
 //! The statements are this project's finite rendering of the paper's results, not quotations. A claim that
-//! holds has held on the instances tried, which proves nothing about all trees. [`check`] runs many claims, and
+//! holds has held on the instances tried, which proves nothing about all trees. Only a claim's
+//! certificates do. [`check`] runs many claims, and
 //! [`Claim`] shows how to write one of your own.
 //!
 //! ```

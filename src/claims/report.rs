@@ -9,6 +9,7 @@ use super::{Claim, Effort, Verdict};
 use crate::Evidence;
 use crate::model::Case;
 use crate::numeric::{Interval, Natural};
+use crate::proof::Judgement;
 
 /// A case worth showing, and why.
 #[derive(Clone, Debug)]
@@ -49,6 +50,8 @@ pub struct Report {
     pub counterexample: Option<Witness>,
     /// The first undecided case.
     pub unsettled: Option<Witness>,
+    /// What became of each of the claim's certificates.
+    pub proofs: Vec<Judgement>,
     /// The controls that were not refuted.
     pub controls_missed: Vec<&'static str>,
     pub(super) scope: Scope,
@@ -71,6 +74,7 @@ impl Report {
             tightest: None,
             counterexample: None,
             unsettled: None,
+            proofs: Vec::new(),
             controls_missed: Vec::new(),
             scope: Scope::default(),
             is_incomplete: false,

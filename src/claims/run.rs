@@ -12,6 +12,7 @@ use super::{Claim, Report, Verdict, Witness};
 use crate::error::ensure;
 use crate::model::{Case, runner, smallest};
 use crate::numeric::serial;
+use crate::proof::Judgement;
 use crate::random::Seed;
 use crate::stats::Alpha;
 use crate::{Error, Result, limits, progress};
@@ -123,6 +124,8 @@ impl Claim {
         if effort.deep {
             listed.extend((self.deep)()?);
         }
+        report.proofs = (self.certificates)().iter().map(Judgement::of).collect();
+        report.is_incomplete |= !report.proofs.iter().all(Judgement::is_proved);
         let mut seen: HashSet<_> = listed.iter().map(Case::to_toml).collect();
         self.try_all(&listed, effort)
             .into_iter()
@@ -257,6 +260,22 @@ mod tests {
         assert!(mixed.largest < 10u8.into() && mixed.closeness() == "identity");
         assert_eq!(mixed.evidence(), Some(Evidence::Numerical));
         assert_eq!((alone.verdict, alone.size()), (Verdict::Undecided, "-".into()));
+    }
+
+    #[test]
+    fn a_rejected_certificate_leaves_a_claim_undecided_and_is_not_called_proved() {
+        static CLAIM: Claim = Claim {
+            result: "Theorem 1",
+            certificates: || {
+                let raised = crate::proof::shipped()[0].to_json().replacen("1/3", "1/2", 1);
+                vec![crate::proof::Certificate::from_json(&raised).unwrap()].leak()
+            },
+            ..TRIVIAL
+        };
+        let report = CLAIM.run(&Effort::new(5, 0).unwrap()).unwrap();
+        let finding = crate::claims::summary([&report]).remove(0);
+        assert!(report.verdict == Verdict::Undecided && finding.proved.is_empty());
+        assert!(finding.not_shown[0].contains("fails inequality"), "{finding}");
     }
 
     #[test]

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::{Report, Verdict};
+use crate::proof::Judgement;
 
 const GISTS: [(&str, &str); 11] = [
     ("Theorem 1", "Under variance mixing, the gap of SW stays away from 0 however tall the tree."),
@@ -44,6 +45,8 @@ const GISTS: [(&str, &str); 11] = [
 pub struct Finding {
     /// The result, such as "Theorem 1".
     pub result: &'static str,
+    /// The theorems whose certificates were verified.
+    pub proved: Vec<String>,
     /// The claims that failed, and where.
     pub refuted: Vec<String>,
     /// What held, at what sizes and by what evidence.
@@ -60,10 +63,15 @@ impl Finding {
 
     /// The parts that have something to say, each under its label.
     pub fn parts(&self) -> impl Iterator<Item = (&'static str, String)> {
-        [("Refuted", &self.refuted), ("Shown", &self.shown), ("Not shown", &self.not_shown)]
-            .into_iter()
-            .filter(|part| !part.1.is_empty())
-            .map(|(label, sentences)| (label, sentences.join(" ")))
+        [
+            ("Proved", &self.proved),
+            ("Refuted", &self.refuted),
+            ("Shown", &self.shown),
+            ("Not shown", &self.not_shown),
+        ]
+        .into_iter()
+        .filter(|part| !part.1.is_empty())
+        .map(|(label, sentences)| (label, sentences.join(" ")))
     }
 
     fn new(result: &'static str, reports: &[&Report]) -> Self {
@@ -71,6 +79,14 @@ impl Finding {
         let mut steps = Vec::new();
         for &report in reports {
             let (id, shows) = (report.claim.id, report.claim.shows);
+            for Judgement { statement, reason, .. } in &report.proofs {
+                match reason {
+                    None => finding.proved.push(statement.clone()),
+                    Some(reason) => {
+                        finding.not_shown.push(format!("{statement} Its certificate is rejected: {reason}."))
+                    }
+                }
+            }
             match (report.verdict, &report.counterexample) {
                 (Verdict::Refuted, Some(witness)) => finding.refuted.push(format!(
                     "`{id}` fails in {} of {} ({}{}): {}.",
@@ -88,7 +104,7 @@ impl Finding {
                 _ => finding.not_shown.push(format!("`{id}` is undecided.")),
             }
         }
-        if finding.shown.is_empty() && finding.refuted.is_empty() && finding.not_shown.is_empty() {
+        if finding.parts().next().is_none() {
             finding.not_shown.push("The result itself: only steps of its proof were checked.".into());
         }
         finding.shown.extend(support(&steps));

@@ -12,7 +12,7 @@ pub fn table(reports: &[Report]) -> String {
         "# The claims\n\n\
          The statements are this project's finite rendering of the paper's results, not quotations; \
          [definitions](definitions.md) has the terms. A claim that holds has held on the cases tried, which \
-         proves nothing about all trees. This page is written by `swtree check --markdown` at the default seed, \
+         proves nothing about all trees; what is *proved* has a [certificate](certificates.md). This page is written by `swtree check --markdown` at the default seed, \
          and a test keeps it true.\n\n## Summary\n\n\
          Each range spans the tested cases; not every combination in it was tried.\n\n",
     );

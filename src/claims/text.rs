@@ -92,13 +92,14 @@ impl Run {
         let total = |count: fn(&Report) -> usize| self.reports().map(count).sum::<usize>();
         text += &format!(
             "\n{} of {} claims as expected, {} of {} controls caught, undecided cases: {}, seed {}.\n\
-             Finite cases prove no theorem about all trees.",
+             Theorems proved from certificates: {}. All else rests on finite cases.",
             total(|report| report.is_as_expected().into()),
             self.entries.len(),
             total(Report::controls_caught),
             total(|report| report.claim.controls().count()),
             total(|report| report.undecided),
-            self.effort.seed
+            self.effort.seed,
+            self.summary.iter().map(|finding| finding.proved.len()).sum::<usize>()
         );
         let outside = &self.left_out[self.undecided.len()..];
         for (why, ids) in [

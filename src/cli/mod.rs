@@ -10,6 +10,7 @@ mod matrix;
 mod mix;
 mod model;
 mod output;
+mod proof;
 mod questions;
 mod sample;
 mod samples;
@@ -34,10 +35,11 @@ use crate::{Error, Result, limits};
     after_help = "\
 Examples:
   swtree check
+  swtree prove -d 2 -q 2 --beta all --gap 1/3
   swtree gap -d 2 --height 20 -q 2 --beta 1.2 --chain sw
   swtree audit -- python3 sampler.py
 
-Exit status: 0 success; 1 an unexpected verdict, a failed or inconclusive audit, or a changed baseline; 2 bad input or a job past a limit."
+Exit status: 0 success; 1 an unexpected verdict, no proof, a failed or inconclusive audit, or a changed baseline; 2 bad input or a job past a limit."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -56,6 +58,8 @@ struct Cli {
 #[derive(Debug, Subcommand)]
 enum Command {
     Check(check::Args),
+    Prove(proof::Prove),
+    Verify(proof::Verify),
     Gap(gap::Args),
     Spectrum(spectrum::Args),
     Mix(mix::Args),
@@ -74,6 +78,8 @@ fn run(cli: &Cli, arguments: &[OsString]) -> Result<bool> {
     let context = Context::new(cli.json, cli.seed);
     cli.threads.into_iter().fold(context.monitor(), Monitor::threads).run(|| match &cli.command {
         Command::Check(args) => check::run(args, &context),
+        Command::Prove(args) => args.run(&context),
+        Command::Verify(args) => args.run(&context),
         Command::Gap(args) => gap::run(args, &context),
         Command::Audit(args) => audit::run(args, &arguments[1..], &context),
         Command::Mix(args) => args.run(&context).map(|()| true),

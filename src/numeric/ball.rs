@@ -33,12 +33,6 @@ impl<const BITS: usize> Ball<BITS> {
         Self { mantissa, exponent: 0, radius: Wide::ZERO }
     }
 
-    /// Holds every number of a finite interval.
-    pub fn enclosing(interval: Interval) -> Self {
-        let centre = interval.midpoint();
-        Self { radius: (interval - Interval::from(centre)).magnitude(), ..centre.into() }
-    }
-
     /// Encloses the absolute value of the centre, from its leading words.
     fn size(&self) -> Interval {
         let (size, words) = match self.mantissa.as_sign_words().1 {

@@ -39,7 +39,12 @@ pub(super) fn kind(report: &Report) -> &'static str {
 }
 
 fn finding(finding: &Finding, entries: &[Entry]) -> Markup {
-    let parts = [("Refuted", &finding.refuted), ("Shown", &finding.shown), ("Not shown", &finding.not_shown)];
+    let parts = [
+        ("Proved", &finding.proved),
+        ("Refuted", &finding.refuted),
+        ("Shown", &finding.shown),
+        ("Not shown", &finding.not_shown),
+    ];
     html! {
         section.finding {
             h3 { (finding.result) }
@@ -66,7 +71,8 @@ fn introduction() -> Markup {
         }
         p {
             "The statements are this project's finite rendering, made without the paper's displayed theorems; none is a \
-             quotation. A claim that holds has held on the cases tried, which proves nothing about all trees."
+             quotation. A claim that holds has held on the cases tried, which proves nothing about all trees. What is \
+             called proved has a verified certificate."
         }
     }
 }

@@ -8,7 +8,7 @@ const ROWS: &[&[&str]] = &[
     &["progress", "parallel"],
     &["numeric"],
     &["random", "files"],
-    &["stats"],
+    &["stats", "proof"],
     &["model"],
     &["tree"],
     &["chain"],

@@ -25,6 +25,7 @@ use serde_json::json;
 pub use slowest::{Ranking, SlowestBoundary, slowest_boundary};
 pub use subject::Boundaries;
 pub use sweep::PerSweep;
+pub(crate) use uniform::proved_by_percolation;
 pub use uniform::{Family, Route, UniformGap, uniform_gap};
 
 use crate::chain::Chain;

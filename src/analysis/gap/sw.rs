@@ -1,6 +1,7 @@
 //! The bracket on SW's gap on a tree: each side is the best that any certified route gives.
 
 use super::bracket::{Sides, sw_from_below};
+use super::uniform::{Family, uniform_gap};
 use super::{certified, formula, smallest_equal};
 use crate::chain::Chain;
 use crate::error::{ensure, within_reach};
@@ -37,9 +38,15 @@ fn by_kernel(tree: &Model, classes: &Classes, effort: Effort) -> Result<(Interva
     let bounds = compressed::bracket(classes, upper, effort).or_else(|error| {
         past_limit(error)?;
         let mono = tree.complete_tree().filter(|tree| *tree.boundary() == Boundary::Mono);
-        let at_every_height = |d| within_reach(compressed::every_height(d, classes.q(), tree.coupling()));
-        let lower = mono.map(|tree| at_every_height(tree.arity())).transpose()?.flatten();
-        Interval::between(lower.unwrap_or_default(), upper)
+        let at_every_height = |arity| {
+            let (q, coupling) = (classes.q(), tree.coupling().clone());
+            uniform_gap(
+                &Family { arity, height: None, q, coupling, boundary: Some(Boundary::Mono) },
+                &Chain::Sw,
+            )
+        };
+        let bound = mono.map(|tree| within_reach(at_every_height(tree.arity()))).transpose()?.flatten();
+        Interval::between(bound.map_or(Wide::ZERO, |bound| bound.lower), upper)
     })?;
     Ok((bounds, obstacles))
 }

@@ -1,6 +1,6 @@
 //! An expectation of the introduction. `docs/reconstruction.md` has the argument.
 
-use crate::analysis::{Family, uniform_gap};
+use crate::analysis::{Family, proved_by_percolation};
 use crate::claims::Verdict;
 use crate::claims::prelude::*;
 use crate::model::CompleteTree;
@@ -49,9 +49,8 @@ fn check(model: &Model) -> Result<Outcome> {
     let Some(levels) = TwoColours::above(SETTLED, d, q, coupling).filter(TwoColours::is_slow) else {
         let every = Family { arity: d, height: None, q, coupling: coupling.clone(), boundary: None };
         let margin = 1.0 - Percolation::any_boundary(d, coupling).offspring().upper().to_f64();
-        return Ok(uniform_gap(&every, &Chain::Sw)?
-            .note
-            .map_or(Outcome::Holds { evidence, margin }, Outcome::Undecided));
+        return Ok(proved_by_percolation(&every)?
+            .map_or_else(Outcome::Undecided, |_| Outcome::Holds { evidence, margin }));
     };
     // The closed form holds at every height. The general recursion, which shares none of it, must do no worse.
     let two_colours = model.with_shape(CompleteTree::new(d, height, Boundary::Repeat(vec![0, 1]))?)?;

@@ -2,6 +2,7 @@
 
 mod gvm_product;
 mod gvm_spectral;
+mod proved_gap;
 mod relaxation_time;
 mod sw_vs_blocks;
 mod tiled_gap;
@@ -18,4 +19,5 @@ pub(super) const CLAIMS: &[&Claim] = &[
     &tiled_gap::CLAIM,
     &sw_vs_blocks::CLAIM,
     &relaxation_time::CLAIM,
+    &proved_gap::CLAIM,
 ];

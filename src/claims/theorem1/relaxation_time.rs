@@ -19,7 +19,7 @@ pub(super) static CLAIM: Claim = Claim {
     rests_on: &["vm-pvm", "tiled-gap", "sw-vs-blocks"],
     shows: "Where variance mixing holds, the gap of SW, certified from both sides, lies above the bound of the paper's proof, and \
             both level off with height",
-    not_shown: "Heights past those of the ladders; `gap --height all` proves a bound for all, at one d, q and β.",
+    not_shown: "Every d and q at once. `swtree prove` proves a gap at every height for the d and q of your choice.",
     listed: || {
         trees(&[
             (2, 96, 2, 1.2, "mono"),

@@ -6,15 +6,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use nalgebra::DMatrix;
 use proptest::prelude::*;
 
-use super::checker::{
-    Message, Proposal, Proposer, Step, Summary, Target, gap_at_every_height, gap_from_above, gap_from_below,
-};
-use super::search::{FixedPoint, Search};
-use super::{Effort, bracket, every_height};
+use super::checker::{Message, Proposal, Proposer, Step, Summary, Target, gap_from_above, gap_from_below};
+use super::search::Search;
+use super::{Effort, bracket};
 use crate::analysis::{Method, gap};
 use crate::chain::Chain;
 use crate::dense::gap_of;
-use crate::model::{Coupling, Model, Models, search};
+use crate::model::{Model, Models, search};
 use crate::numeric::{Interval, Rational, Wide};
 use crate::random::{Seed, Source};
 use crate::tree::Classes;
@@ -216,61 +214,4 @@ fn a_target_must_suit_the_tree() {
         gap_from_below(&classes, search.target(), &search).is_some()
     };
     assert!(certify(0.9, &[0, 1]) && !certify(0.9, &[0]) && !certify(-0.1, &[0, 1]));
-}
-
-#[test]
-fn the_bound_for_every_height_is_just_under_the_least_gap() {
-    for (d, q, beta) in [(2, 2, 1.2), (2, 2, 0.6), (2, 2, 4.0), (2, 3, 1.6), (1, 2, 1.0)] {
-        let bound = every_height(d, q, &Coupling::from_beta(beta).unwrap()).unwrap();
-        let upper = |height| {
-            let once =
-                Effort { ratio: 2.0, seconds: 0.5 + 0.02 * height as f64, refining: 0.0, polishing: 0.0 };
-            bracket(&tree(d, height, q, beta, "mono"), Wide::ONE, once).unwrap().upper()
-        };
-        let least = [0, 1, 2, 5, 12, 80].map(upper).into_iter().fold(Wide::ONE, Wide::min);
-        assert!(
-            bound <= least && least < bound * Wide::from(1.06),
-            "{bound} and {least} at {d}, {q}, {beta}"
-        );
-    }
-}
-
-#[test]
-fn the_induction_needs_a_summary_that_repeats() {
-    /// Lengthens each tilt a little more than the last, for 320 levels.
-    struct Restless(FixedPoint, AtomicUsize);
-    impl Proposer for Restless {
-        fn proposals(&self, message: &Message, step: Step) -> Option<impl Iterator<Item = Proposal>> {
-            let factor = Wide::from(1.0 + 1e-15 * self.1.fetch_add(1, Ordering::Relaxed) as f64);
-            Some(self.0.proposals(message, step)?.map(move |mut proposal| {
-                proposal.summary.tilts[0] = proposal.summary.tilts[0] * factor;
-                proposal
-            }))
-        }
-        fn goes_on(&self, level: usize) -> bool {
-            level < 320
-        }
-    }
-    let (coupling, target) =
-        (Coupling::from_beta(1.2).unwrap(), Target { lambda: 0.64, pinned_spins: vec![0] });
-    let restless = Restless(FixedPoint::new(Search::new(target.clone(), 4, 1.0), 300, false), 0.into());
-    assert_eq!(gap_at_every_height((2, 2, &coupling), 300, &target, &restless), None);
-    assert!(restless.1.into_inner() >= 2 * 319, "every level was accepted");
-}
-
-#[test]
-fn the_induction_needs_every_height_and_a_box_that_holds_them() {
-    let coupling = Coupling::from_beta(1.2).unwrap();
-    let induct = |gap: f64, told: usize, settled: usize| {
-        let target = Target { lambda: 1.0 - gap, pinned_spins: vec![0] };
-        let proposer = FixedPoint::new(Search::new(target.clone(), 4, 1.0), told, false);
-        gap_at_every_height((2, 2, &coupling), settled, &target, &proposer)
-    };
-    assert!(induct(0.36, 300, 300).is_some());
-    // The gap stays above 0.3785 up to height 50, and then falls below.
-    assert_eq!(induct(0.3785, 300, 300), None);
-    // At height 10 the vacuum still moves by far more than any margin.
-    assert!(induct(0.36, 10, 10).is_none_or(|gap| gap < 0.3.into()));
-    // A summary that repeats before the box begins proves nothing.
-    assert_eq!(induct(0.36, 300, 1 << 20), None);
 }

@@ -9,6 +9,7 @@ mod heights;
 mod limits;
 mod mix;
 mod odd_values;
+mod proofs;
 mod reference;
 mod refusals;
 mod sample;

@@ -11,6 +11,8 @@ use crate::numeric::Wide;
 const ROUNDING: f64 = 1e-9;
 /// A bracket is a bound found by search, and only so many of its digits repeat.
 const SEARCHED: f64 = 1e-4;
+/// The share by which a certificate, with its two states a spin, may prove less than an induction with five.
+const TWO_STATES: f64 = 0.1;
 /// Standard errors by which two estimates of a user's sampler must differ. Chance does that once in 30,000 runs.
 const NOTICED: f64 = 4.0;
 /// Likewise the least difference of their logarithms.
@@ -25,6 +27,8 @@ pub(super) struct Numbers {
     pub residual: Option<f64>,
     pub interval: Option<[f64; 2]>,
     pub lag: Option<u64>,
+    /// Whether `lower` came from the induction on the compressed kernel, which format 2 used for all heights.
+    pub is_by_induction: bool,
 }
 
 /// How a rerun compares with its saved row.
@@ -60,10 +64,12 @@ pub(super) fn change(old: Numbers, new: Numbers, question: &Question) -> Change 
     // An estimate that was saved without a lag had fewer features on a graph with cycles, and may lie higher.
     let had_fewer_features = old.lag.is_none()
         && matches!(&question.subject, Subject::One(model) if model.height().is_none() && model.complete_tree().is_none());
+    let is_near = |old: Option<Wide>, new| new >= old.map(|old| old * Wide::from(1.0 - TWO_STATES));
     match [false, true].map(|may_narrow| agree(old, new, question.method, may_narrow)) {
         [true, _] => Change::None,
         [_, true] => Change::Tighter,
         _ if had_fewer_features && new.lag.is_some() && new.gap < old.gap => Change::Tighter,
+        _ if old.is_by_induction && is_near(old.lower, new.lower) => Change::None,
         _ => Change::Differs,
     }
 }

@@ -36,6 +36,7 @@ struct Row {
     per_sweep: Option<Map<String, Value>>,
     lag: Option<u64>,
     side: Option<String>,
+    route: Option<String>,
 }
 
 fn typed(value: &Value) -> String {
@@ -113,7 +114,16 @@ impl Row {
         // Format 2 gave an estimate that was only bounded the upper end as its value.
         let gap =
             gap.filter(|_| self.interval.is_none_or(|[low, high]| low > 0.0 || gap != Some(high.into())));
-        Ok(Numbers { gap, lower, upper, residual: self.residual, interval: self.interval, lag: self.lag })
+        let Self { residual, interval, lag, ref route, .. } = *self;
+        Ok(Numbers {
+            gap,
+            lower,
+            upper,
+            residual,
+            interval,
+            lag,
+            is_by_induction: route.as_deref() == Some("compressed kernel"),
+        })
     }
 
     fn describe(&self) -> String {

@@ -15,20 +15,19 @@ use serde_json::json;
 
 use super::{Method, Proof, formula};
 use crate::chain::Chain;
-use crate::error::within_reach;
 use crate::model::{Blocks, Boundary};
-use crate::numeric::{Figure, Wide};
-use crate::tree::compressed::every_height;
+use crate::numeric::{Figure, Interval, Wide};
+use crate::proof::{Trees, best_gap};
 use crate::{Error, Evidence, Result};
 
 /// The argument behind a [`UniformGap`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Route {
-    /// SW's gap on every free tree with an edge.
+    /// SW's gap on every free tree with an edge, and on a path with one pin.
     Formula,
-    /// Induction on the compressed kernel.
-    Compressed,
+    /// A [certificate](crate::proof), found and verified.
+    Certificate,
     /// The paper's proof, with VM enclosed over the messages of all heights.
     Messages(Proof),
     /// The paper's proof, with VM bounded by percolation.
@@ -51,7 +50,7 @@ impl fmt::Display for Route {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Formula => "formula",
-            Self::Compressed => "compressed kernel",
+            Self::Certificate => "certificate",
             Self::Messages(_) => "messages",
             Self::Percolation(_) => "percolation",
             Self::Tile => "tile",
@@ -95,25 +94,33 @@ impl Serialize for UniformGap {
 /// A route's bound, or why it has none.
 type Attempt = Result<(Wide, Route), String>;
 
-fn by_compression(family: &Family) -> Result<Attempt> {
-    let bound = within_reach(every_height(family.arity, family.q, &family.coupling))?
-        .filter(|&bound| bound > Wide::ZERO);
-    Ok(bound
-        .map(|bound| (bound, Route::Compressed))
-        .ok_or("no compressed message in reach dominates its successor".into()))
+fn by_certificate(family: &Family) -> Result<Attempt> {
+    let trees = if family.is_mono() { Trees::Mono } else { Trees::Any };
+    Ok(match best_gap(family.arity, family.q, trees, family.coupling.beta()) {
+        Err(Error::TooLarge(why)) => Err(why),
+        found => found?
+            .map(|gap| (Interval::from(&gap).lower(), Route::Certificate))
+            .ok_or("no certificate is in reach".into()),
+    })
+}
+
+/// The paper's proof alone, under every boundary.
+pub(crate) fn proved_by_percolation(family: &Family) -> Result<Attempt> {
+    Ok(proof::by_percolation(family, &proof::TileGaps::new(family)?))
 }
 
 /// Every route to the gap of SW that applies to the family.
 fn sw(family: &Family) -> Result<Vec<Attempt>> {
-    if family.boundary == Some(Boundary::Free) {
-        // The one tree without an edge has a gap of 1.
+    // On a free tree the differences along the edges move independently, and one pin does not change that. The one tree
+    // without an edge has a gap of 1.
+    if family.boundary == Some(Boundary::Free) || (family.arity == 1 && family.is_mono()) {
         let gap = formula(&family.tree(1, Boundary::Free)?, &Chain::Sw)?.bounds;
         return Ok(Vec::from_iter(gap.map(|gap| Ok((gap.lower(), Route::Formula)))));
     }
     let tiles = proof::TileGaps::new(family)?;
-    let mut attempts = Vec::new();
+    let mut attempts = vec![by_certificate(family)?];
     if family.is_mono() {
-        attempts.extend([proof::by_messages(family, &tiles)?, by_compression(family)?]);
+        attempts.push(proof::by_messages(family, &tiles)?);
     }
     attempts.push(proof::by_percolation(family, &tiles));
     attempts.extend(family.height.map(|height| tiles.of_whole_tree(height)));
@@ -129,11 +136,11 @@ fn sw(family: &Family) -> Result<Vec<Attempt>> {
 /// use swtree::analysis::{Family, uniform_gap};
 /// use swtree::{Boundary, Chain, Coupling};
 ///
-/// let coupling = Coupling::from_beta(1.2)?;
+/// let coupling = Coupling::from_beta(0.6)?;
 /// let any = Family { arity: 2, height: None, q: 2, coupling, boundary: None };
 /// let mono = Family { boundary: Some(Boundary::Mono), ..any.clone() };
-/// assert!(uniform_gap(&mono, &Chain::Sw)?.lower.to_f64() > 0.36);
-/// assert!(uniform_gap(&any, &Chain::Sw)?.lower.to_f64() > 0.0003);
+/// assert!(uniform_gap(&mono, &Chain::Sw)?.lower.to_f64() > 0.57);
+/// assert!(uniform_gap(&any, &Chain::Sw)?.lower.to_f64() > 0.4);
 /// # Ok::<(), swtree::Error>(())
 /// ```
 pub fn uniform_gap(family: &Family, chain: &Chain) -> Result<UniformGap> {

@@ -5,6 +5,7 @@ use super::*;
 use crate::dense::gap_of;
 use crate::model::{Coupling, Model, search};
 use crate::numeric::Interval;
+use crate::tree::compressed::{Effort, bracket_of};
 use crate::tree::{Classes, gap_from_above, variance_mixing};
 
 fn family(arity: usize, q: usize, beta: f64, boundary: Option<Boundary>) -> Family {
@@ -43,10 +44,11 @@ fn under_mono_it_is_below_the_gap_at_each_height_and_every_temperature() {
         [(2, 2, 0.3), (2, 2, 1.0986), (2, 2, 1.8), (2, 2, 5.0), (2, 3, 1.2), (3, 2, 0.8), (1, 3, 1.5)]
     {
         let found = check(&family(d, q, beta, Some(Boundary::Mono)), &[Boundary::Mono]);
-        assert!(found.proof.unwrap().bound() <= found.lower);
+        assert_eq!(found.route, Some(if d == 1 { Route::Formula } else { Route::Certificate }));
+        assert!(d == 1 || found.proof.unwrap().bound() < found.lower);
         if q == 2 && beta == 1.8 {
             let wired = uniform_gap(&family(d, q, beta, Some(Boundary::Wired)), &Chain::ClusterSw).unwrap();
-            assert!(found == wired && found.route == Some(Route::Compressed));
+            assert_eq!(found, wired);
         }
     }
 }
@@ -134,5 +136,20 @@ fn where_there_is_no_bound_it_says_why() {
     for boundary in [Boundary::Spins(vec![0, 1]), Boundary::Repeat(vec![0, 2]), Boundary::Repeat(vec![])] {
         let listed = Family { boundary: Some(boundary), ..any.clone() };
         assert!(matches!(uniform_gap(&listed, &Chain::Sw), Err(Error::Invalid(_))));
+    }
+}
+
+#[test]
+fn under_mono_it_is_near_the_least_gap() {
+    for (d, q, beta) in [(2, 2, 1.2), (2, 2, 0.6), (2, 2, 4.0), (2, 3, 1.6), (1, 2, 1.0)] {
+        let mono = family(d, q, beta, Some(Boundary::Mono));
+        let bound = uniform_gap(&mono, &Chain::Sw).unwrap().lower;
+        let upper = |height| {
+            let once =
+                Effort { ratio: 2.0, seconds: 0.5 + 0.02 * height as f64, refining: 0.0, polishing: 0.0 };
+            bracket_of(&mono.tree(height, Boundary::Mono).unwrap(), once).unwrap().upper()
+        };
+        let least = [0, 1, 2, 5, 12, 80].map(upper).into_iter().fold(Wide::ONE, Wide::min);
+        assert!(bound <= least && least < bound * Wide::from(1.06), "{bound} and {least} for {mono}");
     }
 }

@@ -59,7 +59,7 @@ fn is_positive_off(grounds: &MatrixBall, matrix: &MatrixBall) -> bool {
 
 impl Target {
     /// Whether the proof applies to a tree with `pins`.
-    pub(super) fn suits(&self, pins: &[Spin]) -> bool {
+    fn suits(&self, pins: &[Spin]) -> bool {
         self.lambda >= 0.0 && pins.iter().all(|spin| self.pinned_spins.contains(spin))
     }
 
@@ -110,22 +110,11 @@ impl Target {
         holds.then_some(small)
     }
 
-    /// `message` itself, or the first proposal for it that is accepted, with its summary.
-    pub(super) fn compress(
-        &self,
-        message: Message,
-        step: Step,
-        proposer: &impl Proposer,
-    ) -> Option<(Message, Option<Summary>)> {
-        let accepted = proposer.proposals(&message, step).map(|mut proposals| {
-            proposals.find_map(|proposal| Some((self.accept(&message, &proposal)?, Some(proposal.summary))))
-        });
-        accepted.unwrap_or(Some((message, None)))
-    }
-
-    /// A lower bound on the gap of the tree that `root` stands for.
-    pub(super) fn gap(&self, root: &Message) -> Wide {
-        (Interval::one() - root.deflated().top_eigenvalue().max(self.lambda.into())).lower()
+    /// `message` itself, or the first proposal for it that is accepted.
+    fn compress(&self, message: Message, step: Step, proposer: &impl Proposer) -> Option<Message> {
+        let proposals = proposer.proposals(&message, step);
+        let accepted = proposals.map(|mut proposals| proposals.find_map(|it| self.accept(&message, &it)));
+        accepted.unwrap_or(Some(message))
     }
 }
 
@@ -136,8 +125,8 @@ pub(in crate::tree::compressed) fn gap_from_below(
     proposer: &impl Proposer,
 ) -> Option<Wide> {
     target.suits(&classes.pinned_spins()).then_some(())?;
-    let compress = |[message]: [Message; 1], step| Some([target.compress(message, step, proposer)?.0]);
+    let compress = |[message]: [Message; 1], step| Some([target.compress(message, step, proposer)?]);
     let [root] = Pass { coupling: classes.coupling(), compress: &compress }
         .root(classes, |depth| proposer.goes_on(classes.height() - depth))?;
-    Some(target.gap(&root))
+    Some((Interval::one() - root.deflated().top_eigenvalue().max(target.lambda.into())).lower())
 }

@@ -2,7 +2,6 @@
 
 mod above;
 mod below;
-mod induction;
 mod message;
 mod pass;
 mod summary;
@@ -10,7 +9,6 @@ mod vacuum;
 
 pub(super) use above::{Proposal, Proposer, Target, embeddings, gap_from_below};
 pub(super) use below::gap_from_above;
-pub(super) use induction::gap_at_every_height;
-pub(super) use message::{Block, Message, column};
+pub(super) use message::{Message, column};
 pub(super) use pass::Step;
 pub(super) use summary::Summary;

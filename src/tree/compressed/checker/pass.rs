@@ -28,7 +28,7 @@ fn power<T: Clone>(x: &T, count: usize, times: &impl Fn(&T, &T) -> Option<T>) ->
 }
 
 impl<const N: usize> Pass<'_, N> {
-    pub fn lifted(&self, x: &[Message; N]) -> Option<[Message; N]> {
+    fn lifted(&self, x: &[Message; N]) -> Option<[Message; N]> {
         (self.compress)(x.each_ref().map(|x| x.lifted(self.coupling)), Step::Lift)
     }
 
@@ -37,12 +37,12 @@ impl<const N: usize> Pass<'_, N> {
     }
 
     /// A vertex with `count` children, each of which is `child` once lifted.
-    pub fn family(&self, child: &[Message; N], count: usize) -> Option<[Message; N]> {
+    fn family(&self, child: &[Message; N], count: usize) -> Option<[Message; N]> {
         power(child, count, &|x, y| self.merged(x, y))
     }
 
     /// A vertex with its pinned neighbours and nothing else.
-    pub fn leaf(&self, q: usize, pins: impl Iterator<Item = (usize, usize)>) -> Option<[Message; N]> {
+    fn leaf(&self, q: usize, pins: impl Iterator<Item = (usize, usize)>) -> Option<[Message; N]> {
         let mut vacuum = Vacuum::vertex(q);
         for (spin, count) in pins {
             let pin = Vacuum::pin(q, spin, self.coupling);

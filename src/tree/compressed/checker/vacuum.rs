@@ -14,16 +14,14 @@ type Exact = Ball<1200>;
 pub(super) struct Vacuum {
     /// With the top's cluster unpinned, which is the same for every spin.
     unpinned: Exact,
-    /// With it pinned, in multiples of `unit`.
+    /// With it pinned.
     pinned: Vec<Exact>,
-    /// 1, but for [`Vacuum::mono`], where it may be as good as 0. Siblings share it, so it cancels from their ratios.
-    unit: Exact,
 }
 
 impl Vacuum {
     /// A vertex alone.
     pub fn vertex(q: usize) -> Self {
-        Self { unpinned: Exact::one(), pinned: vec![Exact::zero(); q], unit: Exact::one() }
+        Self { unpinned: Exact::one(), pinned: vec![Exact::zero(); q] }
     }
 
     /// A vertex with one edge, to a pin.
@@ -33,15 +31,8 @@ impl Vacuum {
         vacuum
     }
 
-    /// Every subtree under `mono` in which spin 0 outweighs the others by a share within `excess`.
-    pub fn mono(q: usize, excess: Interval) -> Self {
-        let mut vacuum = Self { unit: Exact::enclosing(excess), ..Self::vertex(q) };
-        vacuum.pinned[0] = Exact::one();
-        vacuum
-    }
-
     fn weight(&self, spin: Spin) -> Exact {
-        self.unit.clone() * &self.pinned[spin] + &self.unpinned
+        self.pinned[spin].clone() + &self.unpinned
     }
 
     fn weights(&self) -> impl Iterator<Item = Exact> {
@@ -51,24 +42,22 @@ impl Vacuum {
     fn normalised(self) -> Self {
         let scale = Exact::from(Wide::ONE / sum(self.weights()).approx());
         let pinned = self.pinned.into_iter().map(|weight| weight * &scale).collect();
-        Self { unpinned: self.unpinned * &scale, pinned, unit: self.unit }
+        Self { unpinned: self.unpinned * &scale, pinned }
     }
 
     /// The same for a new top, with an edge down to this one.
     pub fn lifted(&self, coupling: &Coupling) -> Self {
         let (p, w) = (coupling.p::<Exact>(), coupling.w::<Exact>());
         let pinned = self.pinned.iter().map(|weight| p.clone() * weight).collect();
-        Self { unpinned: p * &self.unpinned + w * sum(self.weights()), pinned, unit: self.unit.clone() }
-            .normalised()
+        Self { unpinned: p * &self.unpinned + w * sum(self.weights()), pinned }.normalised()
     }
 
-    /// The same for two subtrees that share their top, which have the same unit.
+    /// The same for two subtrees that share their top.
     pub fn merged(&self, other: &Self) -> Self {
         let pinned = |spin| sum(self.ways_to_pin(other, spin));
         Self {
             unpinned: self.unpinned.clone() * &other.unpinned,
             pinned: (0..self.pinned.len()).map(pinned).collect(),
-            unit: self.unit.clone(),
         }
         .normalised()
     }
@@ -76,7 +65,7 @@ impl Vacuum {
     /// The weights with which a shared top is pinned through this subtree only, the other only, and both.
     fn ways_to_pin(&self, other: &Self, spin: Spin) -> [Exact; 3] {
         let (own, others) = (self.pinned[spin].clone(), other.pinned[spin].clone());
-        [own.clone() * &other.unpinned, others.clone() * &self.unpinned, own * others * &self.unit]
+        [own.clone() * &other.unpinned, others.clone() * &self.unpinned, own * others]
     }
 
     /// The square roots of the chances of those three ways, or 0 where the top cannot be pinned to `spin`.
@@ -88,8 +77,7 @@ impl Vacuum {
     /// c and s: the square roots of the chances that the top's cluster is unpinned, and pinned, given `spin`.
     pub fn split(&self, spin: Spin) -> [Interval; 2] {
         let weight = self.weight(spin).enclosure();
-        [self.unpinned.clone(), self.unit.clone() * &self.pinned[spin]]
-            .map(|part| (part.enclosure() / weight).sqrt())
+        [self.unpinned.clone(), self.pinned[spin].clone()].map(|part| (part.enclosure() / weight).sqrt())
     }
 
     /// The law of the top's spin.

@@ -34,20 +34,20 @@ fn make_admissible(summary: &mut Summary, large: &Message, target: &Target, marg
     summary.unpinned += shifted(negative_part(&summary.unpinned, &room), margin);
 }
 
-/// A proposal with these `tilts` and `columns`. Its inequalities should hold with `spare` left over, beyond what
-/// the checker's rounding is likely to take times `caution`.
+/// A proposal with these `tilts` and `columns`. Its inequalities should hold with room for what the
+/// checker's rounding is likely to take, times `caution`.
 pub(super) fn majorant(
     large: &Message,
     target: &Target,
     (tilts, columns): (Vec<Wide>, Vec<Matrix>),
-    [caution, spare]: [f64; 2],
+    caution: f64,
 ) -> Option<Proposal> {
     let (q, w) = (large.blocks.len() as f64, embeddings(large, &tilts, &columns)?);
     let mut summary = Summary::bare(tilts, w.iter().map(|w| w.centre().ncols()));
     let (bare, whole) = (large.replaced(&summary), MatrixBall::block_diagonal(w.iter().cloned()));
     let rounding =
         1e-11 + 1e-15 * (large.size() as f64).powi(2) + 8.0 * (large.unpinned.radius() + whole.radius());
-    let margin = caution * (rounding + 1e-8 * (1.0 - target.lambda)) + spare;
+    let margin = caution * (rounding + 1e-8 * (1.0 - target.lambda));
 
     // S = P + U/q and Z = P + diag U give P and U. Where Z need not be bounded, P stays 0.
     let closed = schur_complement(&large.closed(), whole.centre(), target.lambda, margin)?;

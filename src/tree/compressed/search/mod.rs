@@ -1,6 +1,5 @@
 //! Finds what the checker is shown. It only steers: a poor choice costs width, never truth.
 
-mod fixed_point;
 mod linear;
 mod majorant;
 mod size;
@@ -8,7 +7,6 @@ mod subspace;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-pub(super) use fixed_point::FixedPoint;
 pub(super) use size::{largest_block, pass_seconds};
 
 use super::checker::{Message, Proposal, Proposer, Step, Target};
@@ -106,7 +104,7 @@ impl Proposer for Search {
     fn proposals(&self, message: &Message, step: Step) -> Option<impl Iterator<Item = Proposal>> {
         let proposal = |(columns, caution)| {
             let tilts = message.blocks.iter().map(|block| block.tilt_length().upper()).collect();
-            majorant(message, &self.target, (tilts, columns), [caution, 0.0])
+            majorant(message, &self.target, (tilts, columns), caution)
         };
         self.is_large(message, step).then(|| self.attempts(message, step).filter_map(proposal))
     }
