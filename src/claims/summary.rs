@@ -63,15 +63,12 @@ impl Finding {
 
     /// The parts that have something to say, each under its label.
     pub fn parts(&self) -> impl Iterator<Item = (&'static str, String)> {
-        [
-            ("Proved", &self.proved),
-            ("Refuted", &self.refuted),
-            ("Shown", &self.shown),
-            ("Not shown", &self.not_shown),
-        ]
-        .into_iter()
-        .filter(|part| !part.1.is_empty())
-        .map(|(label, sentences)| (label, sentences.join(" ")))
+        let rest = [("Refuted", &self.refuted), ("Shown", &self.shown), ("Not shown", &self.not_shown)];
+        let rest = rest
+            .into_iter()
+            .filter(|part| !part.1.is_empty())
+            .map(|(label, sentences)| (label, sentences.join(" ")));
+        self.proved.iter().map(|theorem| ("Proved", theorem.clone())).chain(rest)
     }
 
     fn new(result: &'static str, reports: &[&Report]) -> Self {

@@ -10,7 +10,7 @@
 //! let statement = Statement::new(2, 2, Trees::Mono, "0..1".parse()?, &ratio(2, 5))?;
 //! let text = prove(&statement)?.expect("the gap is above 0.44 there").to_json();
 //! let theorem = Certificate::from_json(&text)?.verify().expect("it is the file that was written");
-//! assert!(theorem.to_string().starts_with("At q = 2 and every β ≤ 1.0, the gap of SW is at least 2/5 on"));
+//! assert!(theorem.to_string().starts_with("At q = 2 and every β from 0 to 1, the gap of SW is at least 2/5 on"));
 //! # Ok::<(), swtree::Error>(())
 //! ```
 

@@ -7,6 +7,8 @@ use super::statement::Statement;
 
 const ZERO: Affine = Affine::of(0.0);
 const ONE: Affine = Affine::of(1.0);
+/// A smaller tilt could underflow in a merge.
+const LEAST_TILT: f64 = 1e-30;
 
 /// What a summary lets the rest of the tree feel at one spin. A message with smaller responses is dominated.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -70,7 +72,8 @@ impl Steps {
         let room = self.lambda - zeta;
         let responses =
             Responses { tilt: summary[0], frozen: (tilt / room).lo(), free: (tilt / (room + relief)).lo() };
-        let is_admissible = summary[0] > 0.0 && summary[1] >= 0.0 && summary[2] >= 0.0 && room.lo() > 0.0;
+        let is_admissible =
+            summary[0] > LEAST_TILT && summary[1] >= 0.0 && summary[2] >= 0.0 && room.lo() > 0.0;
         let (room, relief, zeta) = (room.lo(), relief.lo().max(0.0), zeta.hi());
         is_admissible.then_some(Block { summary, responses, room, relief, zeta })
     }
@@ -81,6 +84,7 @@ impl Steps {
     /// small relative error, and so has the difference of two exact ones.
     pub fn merge(lambda: f64, (x, xs): (&Block, Range), (y, ys): (&Block, Range)) -> Responses {
         let (t, t2) = (x.summary[0], y.summary[0]);
+        // Positive by inequality A, which keeps both ζ under λ < 1.
         let both = t * t2 / (lambda - (x.zeta * y.zeta).next_up());
         let rates = [
             [t, t2, t * t2],

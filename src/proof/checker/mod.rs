@@ -11,16 +11,17 @@ pub(super) mod statement;
 pub(super) mod tables;
 
 use std::fmt;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use affine::Affine;
-use certificate::{Certificate, Slab};
+use certificate::{Certificate, Slab, lift_work};
 use grid::{Grid, Index, Range, Region};
 use message::Steps;
 use statement::{Statement, Temperatures, Trees};
 use tables::{Cell, Table};
 
-use crate::parallel;
 use crate::progress::{checkpoint, report};
+use crate::{limits, parallel};
 
 /// How many times a cell may be halved before an inequality counts as failed.
 const HALVINGS: usize = 8;
@@ -51,11 +52,14 @@ impl Certificate {
     /// Checks every inequality of every cell. A rejection names the first that fails.
     pub fn verify(&self) -> Result<Theorem, Rejection> {
         covers(&self.slabs, self.statement.beta).map_err(Rejection)?;
+        let spare = AtomicUsize::new(limits::PROOF_WORK);
         for (number, slab) in (1..).zip(&self.slabs) {
             report(|| format!("verifying slab {number} of {}", self.slabs.len()));
             let place =
                 |why| Rejection(format!("in slab {number}, of w from {} to {}, {why}", slab.w[0], slab.w[1]));
-            Induction::new(&self.statement, slab).and_then(|induction| induction.check()).map_err(place)?;
+            Induction::new(&self.statement, slab, &spare)
+                .and_then(|induction| induction.check())
+                .map_err(place)?;
         }
         Ok(Theorem(self.statement))
     }
@@ -88,20 +92,26 @@ pub(super) fn weights(Temperatures { from, to }: Temperatures) -> Range {
 }
 
 /// The induction on the height, for the temperatures of one slab.
-struct Induction {
+struct Induction<'a> {
     steps: Steps,
     grid: Grid,
     tables: Vec<Table>,
+    /// The work that halving may still take, in all slabs together.
+    spare: &'a AtomicUsize,
 }
 
-impl Induction {
+impl<'a> Induction<'a> {
     /// Checks K and A.
-    fn new(statement: &Statement, &Slab { w, ratio, ref tables }: &Slab) -> Result<Self, String> {
+    fn new(
+        statement: &Statement,
+        &Slab { w, ratio, ref tables }: &Slab,
+        spare: &'a AtomicUsize,
+    ) -> Result<Self, String> {
         if w[0] == 0.0 && !(ratio == 0.0 && is_cold(statement, w[1])) {
             return Err("check K fails: a slab from w = 0 needs mono, d ≥ 2, 4qw < 1 and a ratio of 0".into());
         }
         let (steps, grid) = (Steps::of(statement), Grid::new(statement.arity, statement.pinned(), w, ratio));
-        let mut induction = Self { steps, grid, tables: vec![Table::default(); tables.len()] };
+        let mut induction = Self { steps, grid, tables: vec![Table::default(); tables.len()], spare };
         for (k, rows) in (1..).zip(tables) {
             for (index, summary) in rows {
                 let index = std::array::from_fn(|a| index.get(a).copied().unwrap_or(0));
@@ -155,8 +165,10 @@ impl Induction {
     }
 
     fn lift_by_halves(&self, cell: &Cell, region: &Region, halvings: usize) -> Result<(), String> {
+        let cost = 2 * lift_work(self.steps.q, self.steps.pinned);
+        let pay = || self.spare.fetch_update(Relaxed, Relaxed, |spare| spare.checked_sub(cost)).is_ok();
         match self.lift(cell, region) {
-            Err(_) if halvings > 0 => {
+            Err(_) if halvings > 0 && pay() => {
                 region.halves().iter().try_for_each(|half| self.lift_by_halves(cell, half, halvings - 1))
             }
             checked => checked,

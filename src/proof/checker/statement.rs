@@ -85,11 +85,9 @@ impl Statement {
 impl fmt::Display for Temperatures {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.from, self.to) {
-            (0.0, None) => write!(f, "every β ≥ 0"),
-            (0.0, Some(to)) => write!(f, "every β ≤ {to:?}"),
-            (from, None) => write!(f, "every β ≥ {from:?}"),
-            (from, Some(to)) if from == to => write!(f, "β = {to:?}"),
-            (from, Some(to)) => write!(f, "every β from {from:?} to {to:?}"),
+            (from, None) => write!(f, "every β ≥ {from}"),
+            (from, Some(to)) if from == to => write!(f, "β = {to}"),
+            (from, Some(to)) => write!(f, "every β from {from} to {to}"),
         }
     }
 }
@@ -101,11 +99,14 @@ impl fmt::Display for Statement {
         let children = if arity == 1 { "child" } else { "children" };
         match boundary {
             Trees::Mono => {
-                write!(f, "the complete tree of arity {arity} and every height, with a boundary of one spin.")
+                write!(
+                    f,
+                    "the complete tree of arity {arity} and every height, with its whole boundary pinned to one spin."
+                )
             }
             Trees::Any => write!(
                 f,
-                "every tree with at most {arity} {children} a vertex, whichever vertices are pinned, to whatever spins."
+                "every finite rooted tree with at most {arity} {children} a vertex, whichever vertices are pinned, to whatever spins."
             ),
         }
     }

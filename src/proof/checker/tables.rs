@@ -39,7 +39,12 @@ impl Table {
     pub fn partners<'a>(&'a self, k: usize, cell: &'a Cell) -> &'a [Cell] {
         match (cell.blocks.len(), k) {
             // Under `mono` all children are alike.
-            (1, _) => self.get([cell.index[0] / k as u32, 0, 0]).map_or(&[], std::slice::from_ref),
+            (1, _) => {
+                let child = self
+                    .get([cell.index[0] / k as u32, 0, 0])
+                    .filter(|_| cell.index[0].is_multiple_of(k as u32));
+                child.map_or(&[], std::slice::from_ref)
+            }
             // A merge is symmetric, so each pair is taken once.
             (_, 1) => &self.cells[self.places[&cell.index]..],
             _ => &self.cells,

@@ -11,7 +11,8 @@ fn what_is_proved_is_written_and_verified_and_what_is_not_leaves_no_file() {
     let prove =
         |gap| format!("prove -d 2 -q 2 --boundary mono --beta 1..1.5 --gap {gap} --out {}", file.display());
     assert_eq!((run(&prove("0.38")).status.code(), file.exists()), (Some(1), false));
-    let statement = "At q = 2 and every β from 1.0 to 1.5, the gap of SW is at least 7/20 on the complete tree of arity 2";
+    let statement =
+        "At q = 2 and every β from 1 to 1.5, the gap of SW is at least 7/20 on the complete tree of arity 2";
     assert!(text(&prove("0.35")).contains(statement));
     let one = json(&format!("verify {}", file.display()));
     assert!(one["verdict"] == "proved" && one["statement"].as_str().unwrap().starts_with(statement), "{one}");
