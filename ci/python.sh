@@ -12,7 +12,8 @@ PATH=$work/env/bin:$PATH
 cd "$work"
 pip wheel --quiet --no-deps --wheel-dir wheels "$root"
 pip install --quiet "$(echo wheels/swtree-*-abi3-*.whl)[test]"
-pytest -p no:cacheprovider "$root/python/tests" "$root/examples/python"
+pytest -p no:cacheprovider "$root/python/tests" "$root/examples/python" "$root/checker"
+python "$root/checker/verify.py" "$root"/fixtures/proofs/*.json
 python -m mypy.stubtest swtree._native
 
 cd "$root"

@@ -9,6 +9,8 @@ pub(super) mod grid;
 pub(super) mod message;
 pub(super) mod statement;
 pub(super) mod tables;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};

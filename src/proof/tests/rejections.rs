@@ -4,10 +4,7 @@ use serde_json::{Value, json};
 
 use super::statement;
 use crate::Error;
-use crate::proof::checker::affine::Affine;
 use crate::proof::checker::certificate::{Slab, Summary};
-use crate::proof::checker::grid::Region;
-use crate::proof::checker::message::Steps;
 use crate::proof::{Certificate, prove, shipped};
 
 fn rejection(certificate: &Certificate, edit: impl FnOnce(&mut Certificate)) -> String {
@@ -82,15 +79,10 @@ fn each_response_must_be_dominated_after_each_step() {
 }
 
 #[test]
-fn a_summary_that_dominates_too_much_fails_at_the_root_or_in_its_lift() {
+fn a_summary_that_dominates_too_much_fails_at_the_root() {
     for certificate in small() {
         assert_fails(&certificate, "inequality R", each(2, |summary| *summary = [0.6, 0.0, 0.01]));
     }
-    // Inequality L0: this message is fast enough as a whole tree, and too slow under a top frozen at its rare spin.
-    let steps = Steps { q: 2, pinned: 2, lambda: Affine::of(0.6) };
-    let region = Region { w: [0.1; 2], vacuum: vec![[0.01; 2], [0.99; 2]], is_cold: false };
-    let message = steps.message(&region, &[steps.block([0.01, 0.0, 0.0]).unwrap(); 2]);
-    assert!(message.is_fast() && message.lift(&region).is_none());
 }
 
 #[test]
