@@ -25,6 +25,16 @@ pub struct Request<'a> {
     pub with: &'a [Feature],
 }
 
+/// What the requests of an audit hold and ask for, whatever their model.
+#[derive(Clone, Default)]
+pub(super) struct RequestForm {
+    pub with: Vec<Feature>,
+    pub energies: bool,
+    /// For a sampler that takes no start, the `steps` of every request. The audit then treats a sample as one step
+    /// of a chain that ignores its state, from a start that it keeps to itself.
+    pub burn_in: Option<usize>,
+}
+
 /// Anything that can be audited: a [`Process`](super::Process), a step wrapped by [`from_fn`] or
 /// [`from_step`], or a closure that answers whole requests.
 pub trait Auditee {

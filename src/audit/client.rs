@@ -2,10 +2,12 @@
 
 use rand::Rng;
 
-use super::message::{misbehaved, written};
+use super::auditee::RequestForm;
+use super::message::misbehaved;
 use super::seeds::Seeds;
-use super::subject::{Subject, show};
-use super::{Auditee, Feature, Request, Test, energies};
+use super::subject::{Subject, show, size};
+use super::validity::{invalid, wrong_energy};
+use super::{Auditee, Request, Test};
 use crate::model::{Model, Potts, Spin};
 use crate::random::{Seed, Stream};
 use crate::{Error, Result, progress};
@@ -67,21 +69,11 @@ impl From<Error> for Stop {
 
 pub(super) type Tested<T = ()> = Result<T, Stop>;
 
-/// What the requests of an audit hold and ask for, whatever their model.
-#[derive(Clone, Default)]
-pub(super) struct Form {
-    pub with: Vec<Feature>,
-    pub energies: bool,
-    /// For a sampler that takes no start, the `steps` of every request. The audit then treats a sample as one step
-    /// of a chain that ignores its state, from a start that it keeps to itself.
-    pub burn_in: Option<usize>,
-}
-
 pub(super) struct Client<'a> {
     sampler: &'a mut dyn Auditee,
     source: Stream,
     seeds: Seeds,
-    pub form: Form,
+    pub form: RequestForm,
     /// The sampler's steps so far.
     pub steps: usize,
     /// The same, each weighed by its model's size, and the like for costly exact samples.
@@ -90,7 +82,7 @@ pub(super) struct Client<'a> {
 
 impl<'a> Client<'a> {
     pub fn new(sampler: &'a mut dyn Auditee, seed: Seed) -> Self {
-        let (source, seeds, form) = (seed.stream(), Seeds::default(), Form::default());
+        let (source, seeds, form) = (seed.stream(), Seeds::default(), RequestForm::default());
         Self { sampler, source, seeds, form, steps: 0, work: 0 }
     }
 
@@ -119,7 +111,7 @@ impl<'a> Client<'a> {
         starts: &[Vec<Spin>],
     ) -> Result<(Vec<Vec<Spin>>, Vec<f64>)> {
         progress::checkpoint();
-        let (runs, Form { with, energies, burn_in }) = (starts.len(), &self.form);
+        let (runs, RequestForm { with, energies, burn_in }) = (starts.len(), &self.form);
         let seed = self.seeds.take(runs, self.source.0.next_u32());
         let (request, spent) = match *burn_in {
             Some(steps) => (Request { model, steps, seed, starts: &[], runs: Some(runs), with }, runs),
@@ -147,7 +139,7 @@ impl<'a> Client<'a> {
                 return Err(Fault::new(Test::Validity, subject, steps, expected, seen).hinting(hint).into());
             }
         }
-        match energies::mismatch(model, &states, &reported) {
+        match wrong_energy(model, &states, &reported) {
             Some((expected, seen)) => Err(Fault::new(Test::Energy, subject, steps, expected, seen).into()),
             None => Ok(states),
         }
@@ -174,31 +166,6 @@ impl<'a> Client<'a> {
         }
         Ok(())
     }
-}
-
-/// Vertices and edges: the work of one sweep.
-pub(super) fn size(model: &Potts) -> usize {
-    model.graph().vertices() + model.graph().edges().len()
-}
-
-/// If `spins` is no state of `model`: what was expected, what was seen, and the likely cause.
-pub(super) fn invalid(model: &Potts, spins: &[Spin]) -> Option<(String, String, Option<&'static str>)> {
-    let (q, graph, ising) = (model.q(), model.graph(), model.model().is_ising());
-    let u = (0..spins.len()).find(|&u| spins[u] >= q || graph.pin(u).is_some_and(|pin| pin != spins[u]))?;
-    let expected = match graph.pin(u) {
-        Some(pin) => format!("vertex {u} is pinned, and keeps spin {}", written(model, pin)),
-        None if ising => "every spin is −1 or +1".into(),
-        None => format!("every spin lies between 0 and {}", q - 1),
-    };
-    let spin = written(model, spins[u]);
-    let hint = match spin {
-        _ if spins[u] < q => Some("a pinned vertex is updated, alone or with its cluster"),
-        0 if ising => Some("the Ising convention has spins −1 and +1, not 0 and 1"),
-        -1 => Some("spins are numbered from 0, so s = ±1 is (s + 1)/2; or ask for ±1 with `ising`"),
-        _ if spins[u] == q && !ising => Some("spins are numbered from 0 to q − 1, not from 1 to q"),
-        _ => None,
-    };
-    Some((expected, format!("vertex {u} has spin {spin} in {}", show(model, spins)), hint))
 }
 
 /// "1 step", "2 steps".

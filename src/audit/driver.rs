@@ -1,7 +1,8 @@
 //! Runs a sampler on one model, for those who measure it rather than test it.
 
 use super::Auditee;
-use super::client::{Client, invalid};
+use super::client::Client;
+use super::validity::invalid;
 use crate::model::{Model, Potts, Spin};
 use crate::random::Seed;
 use crate::{Error, Result};

@@ -1,14 +1,13 @@
-//! Whether the energies that a sampler reports are those of its states, and if not, what they are instead.
+//! What a sampler reports in place of the energies of its states.
 
 use foldhash::HashSet;
 
 use super::client::{Client, Tested};
-use super::subject::{Subject, show};
+use super::subject::Subject;
+use super::validity::slack;
 use crate::model::{Potts, Spin};
 use crate::random::{Source, Stream};
 
-/// The error allowed, as a part of Σ|J| + Σ|h|. Sums in single precision keep well within it.
-const TOLERANCE: f64 = 1e-5;
 /// The runs on each model from which a cause is read.
 const RUNS: usize = 32;
 
@@ -84,26 +83,6 @@ const SLIPS: [(Formula, &str); 12] = [
         "are in the other convention: Ising's −J·s·s′ against Potts's J·[the ends differ]",
     ),
 ];
-
-fn slack(model: &Potts) -> f64 {
-    let (graph, hamiltonian) = (model.graph(), model.model().hamiltonian());
-    let edges: f64 = (0..graph.edges().len()).map(|edge| hamiltonian.coupling(edge).abs()).sum();
-    let strongest = hamiltonian.fields.values().iter().fold(0.0, |most, field| field.abs().max(most));
-    TOLERANCE * (edges + strongest * graph.vertices() as f64)
-}
-
-/// What was expected and what was seen, if one of the `reported` energies is not that of its state.
-pub(super) fn mismatch(model: &Potts, states: &[Vec<Spin>], reported: &[f64]) -> Option<(String, String)> {
-    let slack = reported.first().map(|_| slack(model))?;
-    let mut energies =
-        states.iter().zip(reported).map(|(state, reported)| (state, model.energy(state), reported));
-    let (state, right, reported) =
-        energies.find(|(_, right, reported)| reported.is_nan() || (*reported - right).abs() > slack)?;
-    Some((
-        format!("state {} has energy {right}", show(model, state)),
-        format!("the sampler reported {reported}"),
-    ))
-}
 
 /// The formula that gives every energy reported on `culprit`, and on a few other models, if there is one.
 pub(super) fn explain(

@@ -2,7 +2,8 @@
 
 use super::subject::show;
 use super::suite::Selection;
-use super::{Counterexample, Feature, Lattices, Test, energies};
+use super::validity::wrong_energy;
+use super::{Counterexample, Feature, Lattices, Test};
 use crate::chain::{Chain, Step};
 use crate::dense::Kernel;
 use crate::error::ensure;
@@ -154,7 +155,7 @@ impl ExactAudit {
         if let Some(energy) = self.energies {
             let states: Vec<_> = potts.states()?.collect();
             let reported: Vec<_> = states.iter().map(|spins| energy(&potts, spins)).collect();
-            if let Some((expected, seen)) = energies::mismatch(&potts, &states, &reported) {
+            if let Some((expected, seen)) = wrong_energy(&potts, &states, &reported) {
                 return fails(Test::Energy, &expected, seen);
             }
         }

@@ -56,6 +56,7 @@ mod strengths;
 mod subject;
 mod suite;
 mod transitions;
+mod validity;
 
 pub use auditee::{Auditee, Request, from_fn, from_step, with_energies};
 pub use driver::Driver;

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::client::Form;
+use super::auditee::RequestForm;
 use super::subject::Subject;
 use super::suite::Selection;
 use super::{Feature, Lattices};
@@ -141,12 +141,12 @@ impl Audit {
     }
 
     /// What every request holds: a key that one model needs comes with all.
-    pub(super) fn form(&self, subjects: &[Subject]) -> Form {
+    pub(super) fn form(&self, subjects: &[Subject]) -> RequestForm {
         let is_used = |feature: &Feature| {
             self.with.contains(feature)
                 || !self.models.is_empty() && subjects.iter().any(|it| feature.is_in(&it.potts))
         };
         let with = Feature::ALL.into_iter().filter(is_used).collect();
-        Form { with, energies: self.energies, burn_in: (!self.starts).then_some(self.mix_steps) }
+        RequestForm { with, energies: self.energies, burn_in: (!self.starts).then_some(self.mix_steps) }
     }
 }

@@ -2,7 +2,6 @@
 
 use nalgebra::DMatrix;
 
-use super::client::size;
 use super::message::written;
 use super::strengths::Strengths;
 use crate::chain::Chain;
@@ -203,6 +202,11 @@ impl Subject {
     pub fn show(&self, index: usize) -> String {
         show(&self.asked, &self.potts.state(index))
     }
+}
+
+/// Vertices and edges: the work of one sweep.
+pub(super) fn size(model: &Potts) -> usize {
+    model.graph().vertices() + model.graph().edges().len()
 }
 
 /// Refuses a model with `count` free vertices, or edges, if that is too many.

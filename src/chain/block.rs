@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::built_in::{BuiltIn, Eigenvalues};
-use super::{Chain, Step, Sweep, forest};
+use super::{Step, Sweep, forest};
 use crate::Result;
 use crate::error::ensure;
 use crate::model::{Blocks, Cover, Levels, Model, Potts, Shape, Spin};
@@ -82,7 +82,14 @@ impl BlockDynamics {
                 assign(block, q, index, spins);
                 let mut product = Product::one();
                 for (i, &u) in block.iter().enumerate() {
-                    weigh_vertex(model, u, spins[u], spins, |v| !block[..i].contains(&v), &mut product);
+                    forest::weigh_vertex(
+                        model,
+                        u,
+                        spins[u],
+                        spins,
+                        |v| !block[..i].contains(&v),
+                        &mut product,
+                    );
                 }
                 product
             };
@@ -102,23 +109,6 @@ fn assign(block: &[usize], q: usize, index: usize, spins: &mut [Spin]) {
     });
 }
 
-/// Multiplies `product` by the weight of `spin` at `u`: its field, and its edges to the neighbours that `count`.
-pub(super) fn weigh_vertex<W: Weight>(
-    model: &Potts,
-    u: usize,
-    spin: Spin,
-    spins: &[Spin],
-    counts: impl Fn(usize) -> bool,
-    product: &mut Product<W>,
-) {
-    product.multiply(model.field(u, spin));
-    for (v, edge) in model.graph().incident(u) {
-        if counts(v) && !model.is_satisfied(edge, spin, spins[v]) {
-            product.multiply(model.w(edge));
-        }
-    }
-}
-
 impl BuiltIn for BlockDynamics {
     type Parameter = Blocks;
     type Law = Potts;
@@ -126,8 +116,14 @@ impl BuiltIn for BlockDynamics {
     const NAMES: &[&str] = &["glauber", "even-odd", "tiled:L", "subtree:L"];
     const EIGENVALUES: Eigenvalues = Eigenvalues::Positive;
 
-    fn named(words: &[&str]) -> Option<Chain> {
-        blocks_named(words).map(Chain::Blocks)
+    fn parse(words: &[&str]) -> Option<Blocks> {
+        match words {
+            ["glauber"] => Some(Blocks::Sites),
+            ["even-odd"] => Some(Blocks::EvenOdd),
+            ["tiled", ell] => ell.parse().ok().map(Blocks::Tiled),
+            ["subtree", ell] => ell.parse().ok().map(Blocks::Subtrees),
+            _ => None,
+        }
     }
 
     fn name(blocks: &Blocks) -> String {
@@ -166,16 +162,6 @@ impl BuiltIn for BlockDynamics {
 
     fn build(blocks: &Blocks, law: Potts) -> Result<Self> {
         Self::new(law, blocks)
-    }
-}
-
-pub(super) fn blocks_named(words: &[&str]) -> Option<Blocks> {
-    match words {
-        ["glauber"] => Some(Blocks::Sites),
-        ["even-odd"] => Some(Blocks::EvenOdd),
-        ["tiled", ell] => ell.parse().ok().map(Blocks::Tiled),
-        ["subtree", ell] => ell.parse().ok().map(Blocks::Subtrees),
-        _ => None,
     }
 }
 

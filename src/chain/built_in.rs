@@ -1,6 +1,6 @@
 //! What a built-in chain declares about itself, so that no other code needs to know it by name.
 
-use super::{Chain, Step};
+use super::Step;
 use crate::Result;
 use crate::model::Model;
 use crate::numeric::Rational;
@@ -39,8 +39,8 @@ pub(crate) trait BuiltIn: Step + Sized {
     const NAMES: &[&str];
     const EIGENVALUES: Eigenvalues;
 
-    /// The chain of this family whose name has these words between its colons.
-    fn named(words: &[&str]) -> Option<Chain>;
+    /// The parameter of the chain, if it is of this family, whose name has these words between its colons.
+    fn parse(words: &[&str]) -> Option<Self::Parameter>;
 
     fn name(_: &Self::Parameter) -> String {
         Self::NAMES[0].into()

@@ -38,7 +38,7 @@ macro_rules! chains {
             const NAMES: &[&[&str]] = &[$(<$step>::NAMES),*];
 
             fn named(words: &[&str]) -> Option<Self> {
-                [$(<$step>::named(words)),*].into_iter().flatten().next()
+                None$(.or_else(|| <$step>::parse(words).map(|$($name @)? _| Self::$variant $(($name))?)))*
             }
 
             fn eigenvalues(&self) -> Eigenvalues {

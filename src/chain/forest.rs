@@ -3,7 +3,6 @@
 //!
 //! A block is breadth first, and has all of a vertex's children or none.
 
-use super::block::weigh_vertex;
 use crate::model::{Levels, Potts, Spin};
 use crate::numeric::{Product, Weight, sum};
 use crate::random::Source;
@@ -118,6 +117,23 @@ pub(super) fn redraw_general<S: Source>(
             broken.for_each(|(_, weight)| *weight = model.w::<S::Weight>(edge) * &*weight);
         }
         spins[u] = source.weighted(own);
+    }
+}
+
+/// Multiplies `product` by the weight of `spin` at `u`: its field, and its edges to the neighbours that `count`.
+pub(super) fn weigh_vertex<W: Weight>(
+    model: &Potts,
+    u: usize,
+    spin: Spin,
+    spins: &[Spin],
+    counts: impl Fn(usize) -> bool,
+    product: &mut Product<W>,
+) {
+    product.multiply(model.field(u, spin));
+    for (v, edge) in model.graph().incident(u) {
+        if counts(v) && !model.is_satisfied(edge, spin, spins[v]) {
+            product.multiply(model.w(edge));
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The two random-cluster chains that update one edge at a time.
 
 use super::built_in::{BuiltIn, Eigenvalues};
-use super::{Chain, Step, Sweep};
+use super::{Step, Sweep};
 use crate::Result;
 use crate::error::ensure;
 use crate::model::{Model, RandomCluster};
@@ -67,9 +67,9 @@ impl BuiltIn for SingleEdge {
     const NAMES: &[&str] = &["rc-heat-bath", "rc-single-bond"];
     const EIGENVALUES: Eigenvalues = Eigenvalues::Positive;
 
-    fn named(words: &[&str]) -> Option<Chain> {
+    fn parse(words: &[&str]) -> Option<EdgeRule> {
         let rules = [EdgeRule::HeatBath, EdgeRule::SingleBond];
-        rules.into_iter().find(|rule| words == [Self::name(rule)]).map(Chain::SingleEdge)
+        rules.into_iter().find(|rule| words == [Self::name(rule)])
     }
 
     fn name(rule: &EdgeRule) -> String {

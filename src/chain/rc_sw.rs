@@ -1,7 +1,7 @@
 //! Swendsen-Wang on edge sets.
 
+use super::Step;
 use super::built_in::{BuiltIn, Eigenvalues};
-use super::{Chain, Step};
 use crate::error::ensure;
 use crate::model::{Model, RandomCluster};
 use crate::random::Source;
@@ -29,8 +29,8 @@ impl BuiltIn for ClusterSw {
     const NAMES: &[&str] = &["rc-sw"];
     const EIGENVALUES: Eigenvalues = Eigenvalues::Positive;
 
-    fn named(words: &[&str]) -> Option<Chain> {
-        (words == Self::NAMES).then_some(Chain::ClusterSw)
+    fn parse(words: &[&str]) -> Option<()> {
+        (words == Self::NAMES).then_some(())
     }
 
     fn check((): &(), model: &Model) -> Result<()> {

@@ -1,7 +1,7 @@
 //! The systematic-scan Gibbs sampler.
 
+use super::Step;
 use super::built_in::{BuiltIn, Eigenvalues};
-use super::{Chain, Step};
 use crate::Result;
 use crate::model::{Potts, Spin};
 use crate::numeric::Weight;
@@ -18,8 +18,8 @@ impl BuiltIn for Scan {
     const NAMES: &[&str] = &["scan"];
     const EIGENVALUES: Eigenvalues = Eigenvalues::Complex;
 
-    fn named(words: &[&str]) -> Option<Chain> {
-        (words == Self::NAMES).then_some(Chain::Scan)
+    fn parse(words: &[&str]) -> Option<()> {
+        (words == Self::NAMES).then_some(())
     }
 
     fn build((): &(), law: Potts) -> Result<Self> {

@@ -2,9 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::block::blocks_named;
 use super::built_in::{BuiltIn, Eigenvalues};
-use super::{BlockDynamics, Chain, Step, Sweep, cluster};
+use super::{BlockDynamics, Step, Sweep, cluster};
 use crate::Result;
 use crate::model::{Blocks, Cover, Model, Potts, Spin, UnionFind};
 use crate::numeric::{Product, Weight};
@@ -25,8 +24,8 @@ impl BuiltIn for SwendsenWang {
     const NAMES: &[&str] = &["sw"];
     const EIGENVALUES: Eigenvalues = Eigenvalues::Positive;
 
-    fn named(words: &[&str]) -> Option<Chain> {
-        (words == Self::NAMES).then_some(Chain::Sw)
+    fn parse(words: &[&str]) -> Option<()> {
+        (words == Self::NAMES).then_some(())
     }
 
     fn check((): &(), model: &Model) -> Result<()> {
@@ -95,8 +94,8 @@ impl BuiltIn for RestrictedSw {
     const NAMES: &[&str] = &["sw:BLOCKS (such as sw:tiled:2)"];
     const EIGENVALUES: Eigenvalues = Eigenvalues::Positive;
 
-    fn named(words: &[&str]) -> Option<Chain> {
-        blocks_named(words.strip_prefix(SwendsenWang::NAMES)?).map(Chain::RestrictedSw)
+    fn parse(words: &[&str]) -> Option<Blocks> {
+        BlockDynamics::parse(words.strip_prefix(SwendsenWang::NAMES)?)
     }
 
     fn name(blocks: &Blocks) -> String {

@@ -1,7 +1,7 @@
 //! Wolff's single-cluster update.
 
 use super::built_in::{BuiltIn, Eigenvalues};
-use super::{Chain, Step, Sweep, cluster};
+use super::{Step, Sweep, cluster};
 use crate::Result;
 use crate::model::{Model, Potts, Spin};
 use crate::numeric::{Product, Weight};
@@ -22,8 +22,8 @@ impl BuiltIn for Wolff {
     const NAMES: &[&str] = &["wolff"];
     const EIGENVALUES: Eigenvalues = Eigenvalues::Real;
 
-    fn named(words: &[&str]) -> Option<Chain> {
-        (words == Self::NAMES).then_some(Chain::Wolff)
+    fn parse(words: &[&str]) -> Option<()> {
+        (words == Self::NAMES).then_some(())
     }
 
     fn check((): &(), model: &Model) -> Result<()> {

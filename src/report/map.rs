@@ -2,8 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::page::kind;
-use crate::claims::{self, Claim, Entry};
+use crate::claims::{self, Claim, Entry, Report};
 
 /// Pixels from one row to the next, and from one lane to the next.
 const ROW: usize = 26;
@@ -43,8 +42,17 @@ fn entry_of<'a>(claim: &Claim, entries: &'a [Entry]) -> Option<&'a Entry> {
     entries.iter().find(|entry| entry.report.claim.id == claim.id)
 }
 
+/// The class that gives a verdict its colour.
+pub(super) fn verdict_class(report: &Report) -> &'static str {
+    match report.refuted {
+        _ if !report.is_as_expected() => "unexpected",
+        0 => "holds",
+        _ => "refuted",
+    }
+}
+
 fn class(entry: Option<&Entry>) -> &'static str {
-    entry.map_or("absent", |entry| kind(&entry.report))
+    entry.map_or("absent", |entry| verdict_class(&entry.report))
 }
 
 fn map(result: &str, rows: &[&Claim], entries: &[Entry]) -> Markup {

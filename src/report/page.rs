@@ -29,15 +29,6 @@ fn linked(text: &str, entries: &[Entry]) -> Markup {
     }
 }
 
-/// The class that gives a verdict its colour.
-pub(super) fn kind(report: &Report) -> &'static str {
-    match report.refuted {
-        _ if !report.is_as_expected() => "unexpected",
-        0 => "holds",
-        _ => "refuted",
-    }
-}
-
 fn finding(finding: &Finding, entries: &[Entry]) -> Markup {
     let parts = [("Refuted", &finding.refuted), ("Shown", &finding.shown), ("Not shown", &finding.not_shown)];
     html! {
@@ -114,7 +105,7 @@ const TERMS: [(&str, &str); 12] = [
 ];
 
 fn verdict(report: &Report) -> Markup {
-    let kind = kind(report);
+    let kind = map::verdict_class(report);
     html! {
         span.verdict.(kind) { (report.verdict_in_full()) }
         @if kind == "refuted" { " " span.result { "as\u{a0}expected" } }
@@ -202,7 +193,7 @@ pub(super) fn page(Run { entries, effort, summary, .. }: &Run) -> Result<String>
                     strong { (as_expected) " of " (entries.len()) " claims came out as expected" }
                     " (undecided cases: " (undecided) "), at seed " (effort.seed) @if effort.deep { " in a deep run" }
                     ", with swtree " (env!("CARGO_PKG_VERSION")) "."
-                    @for Entry { report, .. } in entries.iter().filter(|entry| kind(&entry.report) != "holds") {
+                    @for Entry { report, .. } in entries.iter().filter(|entry| map::verdict_class(&entry.report) != "holds") {
                         br; a href={ "#" (report.claim.id) } { (report.claim.result) } ": " (verdict(report))
                     }
                 }

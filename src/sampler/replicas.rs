@@ -209,12 +209,6 @@ impl Sampler {
         self.pins.add(self.free_spins(replica)?).ok()
     }
 
-    /// The [`state`](Self::state) of `replica` without its pinned vertices.
-    #[deprecated(note = "use `state`, which lists every vertex, as all other calls expect")]
-    pub fn spins(&self, replica: usize) -> Option<Vec<Spin>> {
-        self.free_spins(replica)
-    }
-
     fn free_spins(&self, replica: usize) -> Option<Vec<Spin>> {
         self.pins.vertices().ok()?;
         self.group(replica).filter(|_| !self.moves_edges)?.free_spins(replica % self.groups.size)

@@ -206,13 +206,11 @@ fn fixed_starts_are_what_they_say() {
 }
 
 #[test]
-#[allow(deprecated)]
 fn a_state_lists_every_vertex_and_starts_a_sampler() {
     for model in small_models() {
         let sampler = Sampler::new(&model, &Chain::Sw, 1, Start::Random, Seed::new(0)).unwrap();
         let (graph, state) = (model.graph().unwrap(), sampler.state(0).unwrap());
         assert!(state.len() == graph.vertices() && graph.pinned().all(|(u, pin)| state[u] == pin), "{model}");
-        assert_eq!(sampler.spins(0), Some(graph.free().iter().map(|&u| state[u]).collect()));
         let again = Sampler::from_states(&model, &Chain::GLAUBER, std::slice::from_ref(&state), Seed::new(0));
         assert_eq!(again.unwrap().state(0), Some(state));
     }

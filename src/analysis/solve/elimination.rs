@@ -1,7 +1,7 @@
 //! A model of small width, by one variable elimination.
 
+use super::solution::{SolveMethod, Sums};
 use super::summary::Summary;
-use super::{SolveMethod, Sums};
 use crate::Result;
 use crate::model::{Model, Potts, Spin};
 use crate::numeric::Wide;

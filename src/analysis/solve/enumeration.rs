@@ -1,6 +1,6 @@
 //! A small model state by state, with SW's kernel for the lags.
 
-use super::{ROUNDING, Rounded, SolveMethod, Statistics, Sums};
+use super::solution::{ROUNDING, Rounded, SolveMethod, Statistics, Sums};
 use crate::Result;
 use crate::chain::Chain;
 use crate::dense::Kernel;

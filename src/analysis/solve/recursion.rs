@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
+use super::solution::{ROUNDING, Rounded, SolveMethod, Statistics, Sums, floor, penalty};
 use super::sparse::by_sparse_recursion;
-use super::{ROUNDING, Rounded, SolveMethod, Statistics, Sums};
 use crate::model::Model;
 use crate::numeric::{Interval, Wide};
 use crate::tree::{Classes, Count, Gibbs, History, Moment, Origin};
@@ -11,18 +11,6 @@ use crate::{Result, limits};
 
 /// Distinct subtrees times q, and q itself, from which messages are better kept sparse.
 const SPARSE: (usize, usize) = (1 << 18, 16);
-
-/// The energy of a uniform model when all its edges agree.
-pub(super) fn floor(model: &Model) -> Wide {
-    let hamiltonian = model.hamiltonian();
-    let each = hamiltonian.edge_energy(hamiltonian.common_coupling().unwrap_or(1.0), true);
-    Interval::from(&model.edges()).midpoint() * Wide::from(each)
-}
-
-/// What an edge of a uniform model adds to that if its ends differ.
-pub(super) fn penalty(model: &Model) -> f64 {
-    model.hamiltonian().penalty(model.hamiltonian().common_coupling().unwrap_or(1.0))
-}
 
 pub(super) fn by_recursion(model: &Model, lags: usize) -> Result<Sums> {
     let classes = Classes::new(model)?;

@@ -1,9 +1,8 @@
 //! A uniform tree with many spins and many unequal subtrees. Most spins occur at no pin under a vertex, and those are
 //! all alike there, so a message lists only the others.
 
-use super::recursion::{floor, penalty};
+use super::solution::{SolveMethod, Sums, floor, penalty};
 use super::summary::Summary;
-use super::{SolveMethod, Sums};
 use crate::model::{Model, Spin};
 use crate::numeric::Wide;
 use crate::sampler::Semiring;

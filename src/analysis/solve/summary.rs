@@ -1,6 +1,6 @@
 //! Weights that carry means and variances with them through sums and products.
 
-use super::{ROUNDING, Rounded, SolveMethod, Statistics, Sums};
+use super::solution::{ROUNDING, Rounded, SolveMethod, Statistics, Sums};
 use crate::model::Model;
 use crate::numeric::{Interval, Weight, Wide};
 use crate::sampler::Semiring;

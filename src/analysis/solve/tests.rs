@@ -1,5 +1,6 @@
 //! The three methods against each other, against enclosures, and against closed forms.
 
+use super::solution::Sums;
 use super::*;
 use crate::model::{Boundary, Coupling, Graph, Hamiltonian, Lattice, Models, Terms, search};
 use crate::numeric::Interval;

@@ -4,10 +4,11 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::wording::{OTHER_ORDER, decimals};
 use crate::Evidence;
 use crate::audit::Verdict;
 use crate::numeric::serial;
+
+pub(super) const OTHER_ORDER: &str = "the sides may be in the other order: site (x, y) is vertex x + Lx·y";
 
 /// The tests of an audit of samples. From `Beta` on, each compares spins with their conditional laws.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -179,4 +180,9 @@ impl fmt::Display for SampleReport {
         let notes = self.notes.iter().map(|note| ("note", note.clone()));
         lines.chain(notes).try_for_each(|(label, value)| write!(f, "\n  {label:9} {value}"))
     }
+}
+
+/// The decimals that show a number which is known to within `reach`.
+pub(super) fn decimals(reach: f64) -> usize {
+    (1.0 - reach.log10().floor()).clamp(0.0, 12.0) as usize
 }

@@ -2,12 +2,12 @@
 
 use super::plan::{Direction, Plan, Probe};
 use super::record::Record;
+use super::report::{OTHER_ORDER, decimals};
 use super::{SampleFinding, SampleTest};
 
 pub(super) const BLIND_SPOT: &str = "only the law of each spin given its neighbours is tested, so a run that is stuck in \
     one phase, or that gives phases the wrong weights, can pass";
 
-pub(super) const OTHER_ORDER: &str = "the sides may be in the other order: site (x, y) is vertex x + Lx·y";
 const WRAPS: &str =
     "the sampler's boundary may be open, fixed, helical or antiperiodic, where the model's is periodic";
 
@@ -134,11 +134,6 @@ fn of_beta(plan: &Plan, Fit { beta: fit, reach }: Fit) -> String {
     ];
     let why = why.into_iter().find(|(value, _)| is_near(*value)).map_or(format!("not {beta}"), |why| why.1);
     format!("behaves like β = {fit:.*}, {why}", decimals(reach))
-}
-
-/// The decimals that show a number which is known to within `reach`.
-pub(super) fn decimals(reach: f64) -> usize {
-    (1.0 - reach.log10().floor()).clamp(0.0, 12.0) as usize
 }
 
 /// One fault moves many scores, and only the first is likely to name it. But on a lattice with unequal sides, a wrong

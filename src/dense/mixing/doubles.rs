@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use nalgebra::DMatrix;
 
-use super::{Goal, Power};
+use super::power::{Goal, Power};
 use crate::dense::Kernel;
 use crate::dense::modulus::times;
 use crate::numeric::{Interval, roundings};

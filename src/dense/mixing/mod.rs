@@ -2,12 +2,15 @@
 
 mod doubles;
 mod orbits;
+mod power;
 mod wholes;
 
 use std::ops::Range;
 
 use dashu::base::BitTest;
 use doubles::Doubles;
+pub(crate) use power::Goal;
+use power::Power;
 use serde::Serialize;
 use wholes::Fractions;
 
@@ -16,7 +19,7 @@ use crate::chain::Chain;
 use crate::error::ensure;
 use crate::model::Model;
 use crate::numeric::serial::Whole;
-use crate::numeric::{Interval, Natural, Rational, Wide, ratio};
+use crate::numeric::{Interval, Natural, Rational, Wide};
 use crate::{Error, Evidence, Result, limits, progress};
 
 /// States of a kernel that is taken in whole numbers.
@@ -62,38 +65,6 @@ impl From<MixingTime> for WrittenTime {
         let mixing_time = time.steps().cloned().map(Whole);
         Self { mixing_time, lower: Whole(time.lower), upper: time.upper.map(Whole), evidence: time.evidence }
     }
-}
-
-/// When a chain counts as mixed.
-#[derive(Clone, Debug)]
-pub(crate) struct Goal {
-    /// The total variation to come within.
-    pub eps: Rational,
-    /// The states that the start is uniform on. None is the worst start.
-    pub start: Option<Range<usize>>,
-}
-
-impl Goal {
-    /// From the worst start. Refuses a distance that is not between 0 and 1.
-    pub fn within(eps: &Rational) -> Result<Self> {
-        let in_range = Rational::ZERO < *eps && *eps < Rational::ONE;
-        ensure!(in_range, Invalid, "eps must lie strictly between 0 and 1, not {:.6}", Wide::from(eps));
-        Ok(Self { eps: eps.clone(), start: None })
-    }
-}
-
-impl Default for Goal {
-    fn default() -> Self {
-        Self { eps: ratio(1, 4), start: None }
-    }
-}
-
-/// A power of the kernel, with a bound on the error of each row in the 1-norm.
-trait Power: Sized {
-    fn identity(&self) -> Self;
-    fn times(&self, other: &Self) -> Self;
-    /// Whether the goal is met, or `None` if the error hides the answer.
-    fn is_mixed(&self, goal: &Goal) -> Option<bool>;
 }
 
 /// Narrows `known`: doubles t until mixed, then settles its binary digits. Distance never grows with t.

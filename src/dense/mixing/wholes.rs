@@ -6,7 +6,7 @@ use dashu::integer::IBig;
 use rayon::prelude::*;
 
 use super::orbits::Orbits;
-use super::{Goal, Power};
+use super::power::{Goal, Power};
 use crate::dense::Kernel;
 use crate::numeric::{Natural, Rational, common_denominator};
 

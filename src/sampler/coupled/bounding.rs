@@ -9,8 +9,8 @@ use std::array::from_fn;
 use pulp::Arch;
 
 use super::luck::{Luck, lanes_of};
+use super::meeting::{Apart, Coupled};
 use super::walk::Walk;
-use super::{Apart, Coupled};
 
 /// For each spin, the lanes in which something is possible with it.
 type Spins<const Q: usize> = [u64; Q];

@@ -1,8 +1,8 @@
 //! Two copies of SW on the same randomness.
 
 use super::luck::{Luck, lanes_of};
+use super::meeting::{Apart, Coupled};
 use super::walk::Walk;
-use super::{Apart, Coupled};
 use crate::model::Spin;
 use crate::sampler::words::planes;
 

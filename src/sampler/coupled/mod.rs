@@ -4,6 +4,7 @@
 mod bounding;
 mod copies;
 mod luck;
+mod meeting;
 #[cfg(test)]
 mod tests;
 mod walk;
@@ -11,6 +12,7 @@ mod walk;
 use bounding::Bounding;
 use copies::Runs;
 use luck::Fair;
+use meeting::meet;
 use rayon::prelude::*;
 use walk::Walk;
 
@@ -19,7 +21,7 @@ use super::words::planes;
 use crate::error::ensure;
 use crate::model::Model;
 use crate::random::Seed;
-use crate::{Result, limits, progress};
+use crate::{Result, limits};
 
 // Work is counted in rough nanoseconds, from sizes alone, so that no result depends on the clock.
 
@@ -32,51 +34,6 @@ const LEAST_STEPS: usize = 256;
 const LARGEST_STEP: usize = 1_600_000_000;
 /// The numbers of spins that the bounding chain is compiled for.
 const ROOMS: [usize; 7] = [2, 3, 4, 6, 8, 12, 20];
-
-/// Where the copies still differ after a step.
-#[derive(Clone, Copy, Debug, Default)]
-struct Apart {
-    lanes: u64,
-    /// The vertices, in all lanes together.
-    vertices: u64,
-}
-
-impl Apart {
-    #[inline(always)]
-    fn add(&mut self, lanes: u64) {
-        self.lanes |= lanes;
-        self.vertices += u64::from(lanes.count_ones());
-    }
-}
-
-/// 64 independent runs of some copies that stay together once they have met.
-trait Coupled {
-    fn step(&mut self) -> Apart;
-}
-
-/// The step at which each run met, if it did within `cap` steps. Runs that are clearly not going to are given up
-/// sooner, which can only make a time look longer.
-fn meet(mut runs: impl Coupled, cap: usize) -> [Option<u64>; 64] {
-    let (mut times, mut before) = ([None; 64], f64::INFINITY);
-    for step in 1..=cap {
-        let Apart { lanes, vertices } = runs.step();
-        for (lane, time) in times.iter_mut().enumerate() {
-            *time = time.or((lanes >> lane & 1 == 0).then_some(step as u64));
-        }
-        progress::report(|| format!("coupling: step {step}, {} vertices of a run differ", vertices / 64));
-        let mut hopeless = false;
-        if step.is_power_of_two() {
-            // The steps that are still needed, at the rate of decay since half as many.
-            let now = (vertices as f64).ln();
-            let needed = (step / 2) as f64 * (now + 1.0) / (before - now).max(0.0);
-            (hopeless, before) = (step >= (cap / 16).max(64) && needed > 2.0 * cap as f64, now);
-        }
-        if lanes == 0 || hopeless {
-            break;
-        }
-    }
-    times
-}
 
 /// Couplings of SW on a tree.
 #[derive(Clone, Copy, Debug)]

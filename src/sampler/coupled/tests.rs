@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use proptest::prelude::*;
 
 use super::luck::Luck;
+use super::meeting::{Apart, Coupled};
 use super::*;
 use crate::chain::{Chain, Step, SwendsenWang};
 use crate::dense::Kernel;
