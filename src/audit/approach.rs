@@ -7,7 +7,7 @@ use rand::seq::SliceRandom;
 
 use super::client::{Client, Fault, Tested, count};
 use super::pace::{self, PLAIN_STEPS, SHALLOW};
-use super::subject::{Subject, Tally, show};
+use super::subject::{AuditedModel, Tally, show};
 use super::{Setting, Test};
 use crate::model::{Potts, Spin};
 use crate::random::{Source, Stream};
@@ -48,14 +48,14 @@ struct Goal {
 }
 
 impl Goal {
-    fn is_met(&self, subject: &Subject, end: &[Spin]) -> bool {
+    fn is_met(&self, subject: &AuditedModel, end: &[Spin]) -> bool {
         let change = subject.count(self.tally, end) - self.from;
         change * self.change.signum() >= self.change.abs()
     }
 }
 
 pub(super) struct Approach<'a> {
-    subject: &'a Subject,
+    subject: &'a AuditedModel,
     starts: Vec<Vec<Spin>>,
     /// The goals that no run has met.
     open: Vec<Goal>,
@@ -68,7 +68,7 @@ pub(super) struct Approach<'a> {
 }
 
 impl<'a> Approach<'a> {
-    pub fn new(subject: &'a Subject, mix_steps: usize, alpha: Alpha, source: &mut Stream) -> Self {
+    pub fn new(subject: &'a AuditedModel, mix_steps: usize, alpha: Alpha, source: &mut Stream) -> Self {
         let model = &subject.potts;
         let mut last = model.state(0);
         model.graph().free().iter().for_each(|&u| last[u] = model.q() - 1);
@@ -231,7 +231,7 @@ impl<'a> Approach<'a> {
     }
 }
 
-fn is_shallow(subject: &Subject) -> bool {
+fn is_shallow(subject: &AuditedModel) -> bool {
     subject.potts.graph().free().iter().all(|&u| subject.strengths.steepness(&subject.potts, u) <= SHALLOW)
 }
 
@@ -240,7 +240,7 @@ fn is_shallow(subject: &Subject) -> bool {
 /// In a cold model the order of a right chain's updates can decide which trap it falls into. So a goal is
 /// set only for a count that starts at an extreme, which every chain leaves the same way. The far goal is
 /// owed only where there are no deep traps, or no two spins to compete.
-fn goals(subject: &Subject, start: usize, spins: &[Spin]) -> Vec<Goal> {
+fn goals(subject: &AuditedModel, start: usize, spins: &[Spin]) -> Vec<Goal> {
     let (model, graph) = (&subject.potts, subject.potts.graph());
     let pins: Vec<_> = graph.pinned().map(|pin| pin.1).collect();
     let uncontested = start > 0 && model.is_uniform() && pins.windows(2).all(|pair| pair[0] == pair[1]);

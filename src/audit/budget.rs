@@ -1,7 +1,7 @@
 //! How an audit's steps are shared among its models, its tests and its rounds.
 
 use super::record::Share;
-use super::subject::Subject;
+use super::subject::AuditedModel;
 use super::{Audit, forgetting};
 
 /// What the default budget allows, apart from forgetting.
@@ -44,12 +44,12 @@ pub(super) struct Budget {
 
 impl Budget {
     /// `warm` is the number of models on which forgetting in full can be tested.
-    pub fn new(audit: &Audit, subjects: &[Subject], warm: usize) -> Self {
+    pub fn new(audit: &Audit, subjects: &[AuditedModel], warm: usize) -> Self {
         // A run costs its model's size and some overhead. Large models get more time: they have the power.
         let by_cost =
             normalised(subjects, |it| if it.law.is_empty() { 3.0 } else { 1.0 } / (it.size() + 16) as f64);
         let are_lattices = subjects.iter().all(|subject| subject.model.lattice().is_some());
-        let largest = subjects.last().map(Subject::size);
+        let largest = subjects.last().map(AuditedModel::size);
         let (allowance, weights) = match (audit.starts, are_lattices) {
             (false, _) => (SAMPLES, by_cost.clone()),
             (true, true) => {
@@ -107,7 +107,7 @@ impl Budget {
     }
 }
 
-fn normalised(subjects: &[Subject], weight: impl Fn(&Subject) -> f64) -> Vec<f64> {
+fn normalised(subjects: &[AuditedModel], weight: impl Fn(&AuditedModel) -> f64) -> Vec<f64> {
     let total: f64 = subjects.iter().map(&weight).sum();
     subjects.iter().map(|subject| weight(subject) / total).collect()
 }

@@ -5,7 +5,7 @@ use rand::Rng;
 use super::auditee::RequestForm;
 use super::message::misbehaved;
 use super::seeds::Seeds;
-use super::subject::{Subject, show, size};
+use super::subject::{AuditedModel, show, size};
 use super::validity::{invalid, wrong_energy};
 use super::{Auditee, Request, Test};
 use crate::model::{Model, Potts, Spin};
@@ -38,7 +38,7 @@ pub(super) struct Fault {
 
 impl Fault {
     /// A fault of runs of `steps` steps, with no word of its cause.
-    pub fn new(test: Test, subject: &Subject, steps: usize, expected: String, seen: String) -> Self {
+    pub fn new(test: Test, subject: &AuditedModel, steps: usize, expected: String, seen: String) -> Self {
         let model = subject.model.clone();
         Self { test, model, expected, seen, hint: None, steps, beta_error: None, is_alone: false }
     }
@@ -128,7 +128,12 @@ impl<'a> Client<'a> {
     }
 
     /// Makes one request, and tests each state on its own.
-    pub fn ask(&mut self, subject: &Subject, steps: usize, starts: &[Vec<Spin>]) -> Tested<Vec<Vec<Spin>>> {
+    pub fn ask(
+        &mut self,
+        subject: &AuditedModel,
+        steps: usize,
+        starts: &[Vec<Spin>],
+    ) -> Tested<Vec<Vec<Spin>>> {
         let model = &subject.asked;
         let (states, reported) = self.exchange(model, steps, starts)?;
         for (start, end) in starts.iter().zip(&states) {
@@ -146,7 +151,7 @@ impl<'a> Client<'a> {
     }
 
     /// Independent exact samples. Costly ones count as work.
-    pub fn draw(&mut self, subject: &Subject, count: usize) -> Vec<Vec<Spin>> {
+    pub fn draw(&mut self, subject: &AuditedModel, count: usize) -> Vec<Vec<Spin>> {
         self.work += count * subject.price().unwrap_or(0.0) as usize * subject.size();
         subject.draw(count, &mut self.source)
     }
@@ -154,7 +159,7 @@ impl<'a> Client<'a> {
     /// Makes `runs` runs from states drawn by `start`, and hands each batch of starts and ends to `observe`.
     pub fn run(
         &mut self,
-        subject: &Subject,
+        subject: &AuditedModel,
         (runs, steps): (usize, usize),
         mut start: impl FnMut(&mut Stream) -> Vec<Spin>,
         mut observe: impl FnMut(&[Vec<Spin>], &[Vec<Spin>]),

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::client::{Client, Tested};
-use super::subject::Subject;
+use super::subject::AuditedModel;
 use super::validity::slack;
 use crate::model::{Potts, Spin};
 use crate::random::{Source, Stream};
@@ -87,8 +87,8 @@ const SLIPS: [(Formula, &str); 12] = [
 /// The formula that gives every energy reported on `culprit`, and on a few other models, if there is one.
 pub(super) fn explain(
     client: &mut Client,
-    subjects: &[Subject],
-    culprit: &Subject,
+    subjects: &[AuditedModel],
+    culprit: &AuditedModel,
 ) -> Tested<Option<String>> {
     let in_field = subjects.iter().rfind(|subject| subject.potts.has_fields());
     let others = [subjects.get(subjects.len() / 2), subjects.last(), in_field];

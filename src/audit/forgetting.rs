@@ -6,7 +6,7 @@
 use nalgebra::DMatrix;
 
 use super::client::{Client, Fault, Tested, chance, count, share};
-use super::subject::Subject;
+use super::subject::AuditedModel;
 use super::transitions::Transitions;
 use super::{Setting, Test};
 use crate::Result;
@@ -31,7 +31,7 @@ pub(super) fn trial(mix_steps: usize) -> usize {
 /// Whether the model is small, and so warm that `glauber` and `sw` both forget their start with much to
 /// spare: five times as well as is asked, in half the steps or in 100. A field or frustration can slow `wolff` alone,
 /// so off the paper's models it must do so too. Where no cluster chain is defined, `glauber` decides.
-pub(super) fn applies(subject: &Subject, mix_steps: usize) -> Result<bool> {
+pub(super) fn applies(subject: &AuditedModel, mix_steps: usize) -> Result<bool> {
     let chains = [Chain::GLAUBER, Chain::Sw, Chain::Wolff];
     let required = &chains[..if subject.model.is_uniform() { 2 } else { 3 }];
     let mut is_warm = subject.is_small();
@@ -51,7 +51,7 @@ pub(super) struct Aim {
 }
 
 impl Aim {
-    pub fn new(subject: &Subject, kernel: &DMatrix<f64>, steps: usize) -> Self {
+    pub fn new(subject: &AuditedModel, kernel: &DMatrix<f64>, steps: usize) -> Self {
         let (power, law) = (kernel.pow(steps as u32), &subject.law);
         let excess = |x: usize| (0..law.len()).map(|y| (power[(x, y)] - law[y]).max(0.0)).sum::<f64>();
         let start = (0..law.len()).max_by(|&a, &b| excess(a).total_cmp(&excess(b))).unwrap_or(0);
@@ -96,14 +96,14 @@ pub(super) fn test(
     Ok(())
 }
 
-fn list(subject: &Subject, states: &[usize]) -> String {
+fn list(subject: &AuditedModel, states: &[usize]) -> String {
     let shown = states.iter().take(4).map(|&y| subject.show(y));
     let rest = (states.len() > 4).then(|| format!("{} more", states.len() - 4));
     shown.chain(rest).collect::<Vec<_>>().join(" or ")
 }
 
 /// Reads the kind of fault off the single steps that were seen.
-fn explain(subject: &Subject, kernel: &DMatrix<f64>, &Aim { start, distance, .. }: &Aim) -> String {
+fn explain(subject: &AuditedModel, kernel: &DMatrix<f64>, &Aim { start, distance, .. }: &Aim) -> String {
     let states = kernel.nrows();
     let moving = 1.0 - kernel.trace() / states as f64;
     let reach = (DMatrix::identity(states, states) + kernel.map(f64::ceil)).pow(states as u32);

@@ -9,7 +9,7 @@ use foldhash::quality::FixedState;
 
 use super::Test;
 use super::client::{Client, Fault, Tested, count};
-use super::subject::Subject;
+use super::subject::AuditedModel;
 use crate::model::Spin;
 use crate::stats::{Alpha, binomial};
 
@@ -44,7 +44,7 @@ impl Signs {
 
 /// The models that test independence, each with its part of the steps: two with pins and two without, of
 /// different q where possible, and the largest. `weights` are the models' parts of the whole budget.
-pub(super) fn witnesses<'a>(subjects: &'a [Subject], weights: &[f64]) -> Vec<(&'a Subject, f64)> {
+pub(super) fn witnesses<'a>(subjects: &'a [AuditedModel], weights: &[f64]) -> Vec<(&'a AuditedModel, f64)> {
     // With far fewer or far more than 12 states, a match between runs is too common or too rare to tell much.
     let mut order: Vec<_> = (0..subjects.len()).collect();
     order.sort_by_key(|&i| subjects[i].potts.state_count().map_or(usize::MAX, |states| states.abs_diff(12)));
@@ -64,7 +64,7 @@ pub(super) fn witnesses<'a>(subjects: &'a [Subject], weights: &[f64]) -> Vec<(&'
 }
 
 /// Spends at most `budget` steps on `subject`.
-pub(super) fn test(client: &mut Client, subject: &Subject, budget: usize, alpha: Alpha) -> Tested {
+pub(super) fn test(client: &mut Client, subject: &AuditedModel, budget: usize, alpha: Alpha) -> Tested {
     let cost: usize = STEPS.iter().sum();
     let affordable = budget / (3 * cost);
     let runs = affordable.min(RUNS).min(client.capacity(&subject.potts, STEPS[1]).max(2));
@@ -93,7 +93,7 @@ pub(super) fn test(client: &mut Client, subject: &Subject, budget: usize, alpha:
 }
 
 /// A number that is equal for runs that match. A collision only blunts the test.
-fn key(subject: &Subject, kind: usize, spins: &[Spin]) -> u64 {
+fn key(subject: &AuditedModel, kind: usize, spins: &[Spin]) -> u64 {
     let agreeing = subject.potts.graph().edges().iter().map(|&[a, b]| spins[a] == spins[b]);
     match kind {
         0 => FixedState::default().hash_one(spins),
@@ -114,7 +114,7 @@ fn tally(signs: &mut [Signs], [first, second]: &[Vec<u64>; 2]) {
 }
 
 /// `steps` is `None` for a sampler that takes no start.
-fn fault(subject: &Subject, steps: Option<usize>, matching: &str, lag: usize, signs: &[Signs]) -> Fault {
+fn fault(subject: &AuditedModel, steps: Option<usize>, matching: &str, lag: usize, signs: &[Signs]) -> Fault {
     let pairs = match lag {
         0 => "runs at the same place in two requests".into(),
         1 => "neighbouring runs of a request".into(),

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::auditee::RequestForm;
-use super::subject::Subject;
+use super::subject::AuditedModel;
 use super::suite::Selection;
 use super::{Feature, Lattices};
 use crate::chain::Chain;
@@ -76,7 +76,7 @@ impl Default for Audit {
 impl Audit {
     /// Checks the options, and prepares the models, smallest first. With them come the built-in models that were left
     /// out, as no exact sampler reaches them.
-    pub(super) fn subjects(&self) -> Result<(Vec<Subject>, Vec<Model>)> {
+    pub(super) fn subjects(&self) -> Result<(Vec<AuditedModel>, Vec<Model>)> {
         self.check()?;
         let Self { q, pinned, lattices, ising, with, max_vertices, .. } = self;
         let selection = Selection {
@@ -91,7 +91,9 @@ impl Audit {
         let models = if self.models.is_empty() { &selection.models()? } else { &self.models };
         progress::report(|| format!("audit: preparing exact samplers for {} models", models.len()));
         let (mut subjects, mut unreached, mut refusal) = (Vec::new(), Vec::new(), None);
-        for (model, subject) in models.iter().zip(models.par_iter().map(Subject::new).collect::<Vec<_>>()) {
+        for (model, subject) in
+            models.iter().zip(models.par_iter().map(AuditedModel::new).collect::<Vec<_>>())
+        {
             match subject {
                 Err(why @ Error::TooLarge(_)) if self.models.is_empty() => {
                     unreached.push(model.clone());
@@ -141,7 +143,7 @@ impl Audit {
     }
 
     /// What every request holds: a key that one model needs comes with all.
-    pub(super) fn form(&self, subjects: &[Subject]) -> RequestForm {
+    pub(super) fn form(&self, subjects: &[AuditedModel]) -> RequestForm {
         let is_used = |feature: &Feature| {
             self.with.contains(feature)
                 || !self.models.is_empty() && subjects.iter().any(|it| feature.is_in(&it.potts))

@@ -2,7 +2,7 @@
 //!
 //! Where either is stuck, as on a cold model, being stuck is no fault.
 
-use super::subject::Subject;
+use super::subject::AuditedModel;
 use crate::chain::{Chain, Step, Wolff};
 use crate::model::Spin;
 use crate::progress;
@@ -19,7 +19,7 @@ pub(super) const SHALLOW: f64 = 5.0;
 pub(super) type PlainStep<'a> = Box<dyn Fn(&mut Vec<Spin>, &mut Stream) + 'a>;
 
 /// Metropolis at one site, and Wolff where it is defined. Each proposes a uniform spin, which may be the old one.
-fn chains(subject: &Subject) -> Vec<PlainStep<'_>> {
+fn chains(subject: &AuditedModel) -> Vec<PlainStep<'_>> {
     let (model, free) = (&subject.potts, subject.potts.graph().free());
     let mut chains: Vec<PlainStep> = vec![Box::new(move |spins, source| {
         let (u, new) = (free[source.uniform(free.len())], source.uniform(model.q()));
@@ -53,7 +53,7 @@ pub(super) fn trial_runs(chance: f64, alpha: Alpha) -> usize {
 /// Whether each plain chain is shown, at a rate of `alpha`, to meet a goal with more than its chance. `meets`
 /// makes one run.
 pub(super) fn is_kept(
-    subject: &Subject,
+    subject: &AuditedModel,
     alpha: Alpha,
     source: &mut Stream,
     meets: impl Fn(&PlainStep, &mut Stream) -> bool,

@@ -6,7 +6,7 @@ use super::client::{Client, Tested};
 use super::long_runs::{Bets, LongRuns, Schedule};
 use super::stationarity::{Pool, Series};
 use super::stillness::keep_still;
-use super::subject::{Subject, Tally};
+use super::subject::{AuditedModel, Tally};
 use super::transitions::Transitions;
 use crate::model::Spin;
 use crate::stats::Alpha;
@@ -49,7 +49,7 @@ pub(super) struct Pools {
 }
 
 pub(super) struct Record<'a> {
-    pub subject: &'a Subject,
+    pub subject: &'a AuditedModel,
     /// Each with its part of the steps. The first has single steps, in batches.
     series: Vec<(Series<'a>, f64)>,
     pub long: Option<LongRuns<'a>>,
@@ -69,7 +69,7 @@ pub(super) struct Record<'a> {
 
 impl<'a> Record<'a> {
     /// `alpha` is the false-alarm rate of the long runs.
-    pub fn new(subject: &'a Subject, takes_starts: bool, alpha: Alpha) -> Self {
+    pub fn new(subject: &'a AuditedModel, takes_starts: bool, alpha: Alpha) -> Self {
         let long = LongRuns::new(subject, alpha);
         let rest = match (&long, subject.model.lattice()) {
             (Some(_), Some(_)) if takes_starts => 1.0 - LONG.1,
@@ -195,7 +195,7 @@ impl<'a> Record<'a> {
     }
 
     /// Whether the sampler keeps this model's law through about `steps` steps, as a test of its own.
-    pub fn examine(client: &mut Client, subject: &Subject, steps: usize, alpha: Alpha) -> Tested {
+    pub fn examine(client: &mut Client, subject: &AuditedModel, steps: usize, alpha: Alpha) -> Tested {
         let parts = [1.0 / 16.0, 0.25, 1.0];
         let mut record = Record::new(subject, client.form.burn_in.is_none(), alpha.split(2));
         let alpha = alpha.split(2 * parts.len() * LENGTHS.len());

@@ -6,7 +6,7 @@ use super::client::{Client, Tested};
 use super::pursuit::{CONVICTION, Limit, Pursuit};
 use super::record::{Pools, Record};
 use super::stationarity::Series;
-use super::subject::{SMALL, Subject};
+use super::subject::{AuditedModel, SMALL};
 use super::{Audit, Setting, Test, forgetting, independence, stillness};
 use crate::error::ensure;
 use crate::stats::Alpha;
@@ -30,7 +30,7 @@ const SPLITS: [usize; 6] = [4, 8, 8, 8, 4, 8];
 /// An audit, ready to run.
 pub(super) struct Rounds<'a> {
     audit: &'a Audit,
-    subjects: &'a [Subject],
+    subjects: &'a [AuditedModel],
     records: Vec<Record<'a>>,
     /// The trials of forgetting that each model may still get: one on suspicion and one at the end, or none.
     trials: Vec<usize>,
@@ -45,7 +45,7 @@ pub(super) struct Rounds<'a> {
 
 impl<'a> Rounds<'a> {
     /// `subjects` come smallest first, and the first to fail is blamed.
-    pub fn new(audit: &'a Audit, subjects: &'a [Subject]) -> Result<Self> {
+    pub fn new(audit: &'a Audit, subjects: &'a [AuditedModel]) -> Result<Self> {
         let tests = [
             (Test::Validity, true),
             (Test::Energy, audit.energies),
@@ -63,7 +63,7 @@ impl<'a> Rounds<'a> {
         let mut records: Vec<_> =
             subjects.iter().map(|subject| Record::new(subject, audit.starts, long)).collect();
         ensure!(
-            !audit.reversible || subjects.iter().any(Subject::is_small),
+            !audit.reversible || subjects.iter().any(AuditedModel::is_small),
             Unsupported,
             "detailed balance is tested on models of at most {SMALL} states; add one"
         );
@@ -204,7 +204,7 @@ impl<'a> Rounds<'a> {
             Some(format!("{doubt}; add a warmer model"))
         } else if self.beta_sensitivity().is_some() {
             None
-        } else if self.subjects.iter().any(Subject::depends_on_beta) {
+        } else if self.subjects.iter().any(AuditedModel::depends_on_beta) {
             raise("an error of 50% in β could have been missed")
         } else if total(&|record| record.runs()) < ENOUGH.0 || total(&spins) < ENOUGH.1 {
             raise("too few states were seen")

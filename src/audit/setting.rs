@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::subject::Subject;
+use super::subject::AuditedModel;
 use super::{Audit, Feature};
 
 /// An option of an [`Audit`]. It prints as the name of its field; see [`Report::spelled`](super::Report::spelled).
@@ -64,7 +64,7 @@ pub struct Untried {
 }
 
 /// What none of `subjects` has, and what `audit` does not check.
-pub(super) fn untried(audit: &Audit, subjects: &[Subject]) -> Vec<Untried> {
+pub(super) fn untried(audit: &Audit, subjects: &[AuditedModel]) -> Vec<Untried> {
     let lattices: Vec<_> = subjects.iter().filter_map(|subject| subject.model.lattice()).collect();
     let lacks = |parity| !lattices.iter().flat_map(|lattice| lattice.sides()).any(|side| side % 2 == parity);
     let shapes = match (lacks(0), lacks(1)) {

@@ -5,7 +5,7 @@
 
 use super::Test;
 use super::client::{Client, Fault, Tested, chance, count, share};
-use super::subject::{Subject, Tally};
+use super::subject::{AuditedModel, Tally};
 use crate::model::Spin;
 use crate::stats::betting::Wealth;
 use crate::stats::{Alpha, least, multinomial};
@@ -30,7 +30,7 @@ use Statistic::{AgreeingWithPins, Commonest, Energy, Sum, Zeros};
 const STATISTICS: [Statistic; 5] = [Energy, AgreeingWithPins, Zeros, Sum, Commonest];
 
 impl Statistic {
-    fn name(self, subject: &Subject) -> String {
+    fn name(self, subject: &AuditedModel) -> String {
         match self {
             Energy => subject.name(Tally::Energy),
             AgreeingWithPins => "the number of agreeing edges at pinned vertices".into(),
@@ -41,7 +41,13 @@ impl Statistic {
         }
     }
 
-    fn of(self, subject: &Subject, spins: &[Spin], pin_edges: &[[usize; 2]], tally: &mut [usize]) -> isize {
+    fn of(
+        self,
+        subject: &AuditedModel,
+        spins: &[Spin],
+        pin_edges: &[[usize; 2]],
+        tally: &mut [usize],
+    ) -> isize {
         match self {
             Energy => subject.count(Tally::Energy, spins),
             AgreeingWithPins => pin_edges.iter().map(|&[a, b]| isize::from(spins[a] == spins[b])).sum(),
@@ -56,7 +62,7 @@ impl Statistic {
 
     /// The range to which it is cut. Any function of the state keeps its mean, and on a large model a narrow
     /// range allows far higher stakes.
-    fn window(self, subject: &Subject) -> [isize; 2] {
+    fn window(self, subject: &AuditedModel) -> [isize; 2] {
         let moments = match self {
             Energy => subject.moments(Tally::Energy),
             Zeros => subject.moments(Tally::Zeros),
@@ -69,7 +75,7 @@ impl Statistic {
     /// The most that it can change, and the unit in which models are pooled. In units of 1/β, a relative
     /// error ε in β gives the energy a [drift](Wealth::drift) of ε/2 on every model. Spins count for
     /// less in a cold model, whose large clusters add noise.
-    fn bound_and_unit(self, subject: &Subject, pin_edges: usize) -> (usize, f64) {
+    fn bound_and_unit(self, subject: &AuditedModel, pin_edges: usize) -> (usize, f64) {
         let (q, free) = (subject.potts.q(), subject.potts.graph().free().len());
         let strongest = subject.strengths.edges.iter().fold(0.0, |most, strength| strength.abs().max(most));
         let w = (-strongest).exp();
@@ -107,7 +113,7 @@ impl Pool {
 
 /// Runs of one length on one model.
 pub(super) struct Series<'a> {
-    subject: &'a Subject,
+    subject: &'a AuditedModel,
     pub steps: usize,
     /// Whether each run has a request, and so a seed, to itself.
     pub alone: bool,
@@ -120,7 +126,7 @@ pub(super) struct Series<'a> {
 }
 
 impl<'a> Series<'a> {
-    pub fn new(subject: &'a Subject, steps: usize, alone: bool) -> Self {
+    pub fn new(subject: &'a AuditedModel, steps: usize, alone: bool) -> Self {
         let visits = vec![0; subject.law.len()];
         let (bets, changes) = Default::default();
         Self { subject, steps, alone, runs: 0, takes_starts: true, visits, bets, changes }

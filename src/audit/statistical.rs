@@ -5,7 +5,7 @@ use super::client::{Client, Fault, Stop};
 use super::diagnosis::{self, Effort};
 use super::message::in_batches;
 use super::rounds::Rounds;
-use super::subject::Subject;
+use super::subject::AuditedModel;
 use super::{Audit, Auditee, Finding, Message, Reply, Report, Test, energies, forgetting, setting};
 use crate::model::Model;
 use crate::random::Seed;
@@ -91,7 +91,7 @@ fn fault_of(outcome: Result<(), Stop>) -> Result<Option<Fault>> {
 /// The work that follows a verdict of failure.
 struct FollowUp<'a> {
     audit: &'a Audit,
-    subjects: &'a [Subject],
+    subjects: &'a [AuditedModel],
     client: Client<'a>,
     effort: Effort,
 }

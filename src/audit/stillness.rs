@@ -5,7 +5,7 @@
 
 use super::client::{Client, Fault, Tested, count};
 use super::pace::{self, PLAIN_STEPS, SHALLOW};
-use super::subject::Subject;
+use super::subject::AuditedModel;
 use super::{Setting, Test};
 use crate::model::Spin;
 use crate::stats::{Alpha, least};
@@ -22,7 +22,7 @@ const SCREEN: usize = 3;
 /// Only the first run heeds the limit. A vertex that stays put throughout goes to trial whatever the budget.
 pub(super) fn test(
     client: &mut Client,
-    subject: &Subject,
+    subject: &AuditedModel,
     still: &[usize],
     (mix_steps, limit): (usize, usize),
     alpha: Alpha,
@@ -58,7 +58,7 @@ pub(super) fn test(
 }
 
 /// `spins`, with each of `vertices` in turn given the spin that is least likely among its neighbours.
-fn unsettled(subject: &Subject, mut spins: Vec<Spin>, vertices: &[usize]) -> Vec<Spin> {
+fn unsettled(subject: &AuditedModel, mut spins: Vec<Spin>, vertices: &[usize]) -> Vec<Spin> {
     for &u in vertices {
         let gains = (0..subject.potts.q())
             .map(|spin| (spin, subject.strengths.gain(&subject.potts, u, spin, &spins)));
@@ -71,7 +71,7 @@ fn unsettled(subject: &Subject, mut spins: Vec<Spin>, vertices: &[usize]) -> Vec
 /// ever further apart, up to a `turn`.
 fn watch(
     client: &mut Client,
-    subject: &Subject,
+    subject: &AuditedModel,
     mut states: Vec<Vec<Spin>>,
     (steps, turn): (usize, usize),
     still: &mut Vec<usize>,
@@ -95,7 +95,7 @@ pub(super) fn keep_still(still: &mut Vec<usize>, starts: &[Vec<Spin>], ends: &[V
 }
 
 /// The last of `still` has failed its trial.
-fn fault(subject: &Subject, still: &[usize], runs: usize, steps: usize) -> Fault {
+fn fault(subject: &AuditedModel, still: &[usize], runs: usize, steps: usize) -> Fault {
     let (first, last) = (still[0], still[still.len() - 1]);
     let expected = format!("vertex {last} soon leaves the spin that is least likely among its neighbours");
     let seen = format!("it kept that spin throughout {runs} runs of {}", count(steps));

@@ -43,7 +43,7 @@ pub(super) struct Moments {
     pub variance: f64,
 }
 
-pub(super) struct Subject {
+pub(super) struct AuditedModel {
     /// The model as it was given.
     pub model: Model,
     /// What the sampler is asked for. It differs from `potts` only while a cause is tried.
@@ -61,7 +61,7 @@ pub(super) struct Subject {
     moments: [Moments; 3],
 }
 
-impl Subject {
+impl AuditedModel {
     pub fn new(model: &Model) -> Result<Self> {
         check_size(model.free_vertices().max(model.edges()))?;
         let potts = model.potts()?;

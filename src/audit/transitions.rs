@@ -4,7 +4,7 @@ use nalgebra::DMatrix;
 
 use super::Test;
 use super::client::{Client, Fault, Tested, chance, count, share};
-use super::subject::Subject;
+use super::subject::AuditedModel;
 use crate::chain::Chain;
 use crate::model::Spin;
 use crate::random::{Source, Stream};
@@ -13,14 +13,14 @@ use crate::stats::{Alpha, binomial, least, multinomial};
 /// How often runs of one length led from each state to each other.
 #[derive(Clone)]
 pub(super) struct Transitions<'a> {
-    pub subject: &'a Subject,
+    pub subject: &'a AuditedModel,
     pub steps: usize,
     pub counts: Vec<Vec<usize>>,
 }
 
 impl<'a> Transitions<'a> {
     /// Counts nothing unless the model is small.
-    pub fn new(subject: &'a Subject, steps: usize) -> Self {
+    pub fn new(subject: &'a AuditedModel, steps: usize) -> Self {
         let states = if subject.is_small() { subject.law.len() } else { 0 };
         Self { subject, steps, counts: vec![vec![0; states]; states] }
     }

@@ -7,7 +7,7 @@
 use rayon::prelude::*;
 
 use super::bonds::{Bonds, End};
-use super::operator::{Cost, Method, Operator, update};
+use super::operator::{Cost, Operator, Representation, update};
 use crate::numeric::{GRAIN, Lanczos, larger, vectorised};
 use crate::{Result, progress};
 
@@ -82,14 +82,14 @@ fn transform(x: &mut [f64], butterflies: &[Butterfly]) {
 
 /// The part of Bᵀ D B that acts on vectors over the sets of satisfied bonds.
 #[derive(Debug)]
-struct Percolation {
+struct PercolationMatrix {
     keep: Vec<Butterfly>,
     restore: Vec<Butterfly>,
     /// D.
     shares: Vec<f64>,
 }
 
-impl Percolation {
+impl PercolationMatrix {
     /// `weights` are those of the states that satisfy at least each set.
     fn new(bonds: &Bonds, mut weights: Vec<f64>) -> Self {
         let roots = |strength: f64| ((-0.5 * strength).exp(), (-(-strength).exp_m1()).sqrt());
@@ -115,7 +115,7 @@ pub(super) fn step_seconds(bonds: f64) -> f64 {
 /// Bᵀ D B, on vectors over the states.
 #[derive(Debug)]
 pub(super) struct OnStates {
-    percolation: Percolation,
+    percolation: PercolationMatrix,
     /// For each state, its satisfied bonds and the root of its weight in the fields.
     states: Vec<(usize, f64)>,
 }
@@ -129,7 +129,7 @@ impl OnStates {
         let mut weights = vec![0.0; 1 << bonds.list.len()];
         states.iter().for_each(|&(set, root)| weights[set] += root * root);
         transform(&mut weights, &vec![[[1.0, 1.0], [0.0, 1.0]]; bonds.list.len()]);
-        Self { percolation: Percolation::new(bonds, weights), states }
+        Self { percolation: PercolationMatrix::new(bonds, weights), states }
     }
 
     pub fn states(&self) -> usize {
@@ -156,7 +156,7 @@ impl EdgeSets {
     }
 }
 
-impl Method for EdgeSets {
+impl Representation for EdgeSets {
     fn cost(&self) -> Cost {
         let (bonds, states) = (self.0.list.len() as f64, self.0.states());
         Cost {
@@ -186,7 +186,7 @@ impl Merged {
     }
 }
 
-impl Method for Merged {
+impl Representation for Merged {
     fn cost(&self) -> Cost {
         let bonds = self.0.list.len() as f64;
         let bytes = 8.0 * (Lanczos::VECTORS + 2.0) * bonds.exp2();
@@ -198,7 +198,7 @@ impl Method for Merged {
         let edges: Vec<_> = bonds.iter().map(|bond| [End::Free(bond.from), bond.to]).collect();
         let at_least = |count: u8| if count == CONFLICT { 0.0 } else { q.powi(count.into()) };
         let mut merged: Vec<_> = component_counts(&edges).into_par_iter().map(at_least).collect();
-        let percolation = Percolation::new(&self.0, merged.clone());
+        let percolation = PercolationMatrix::new(&self.0, merged.clone());
         // From the states that agree on at least a set to those that agree on just it, by Möbius inversion.
         // Every partial result is a count too, so doubles are exact up to 2⁵³ states.
         transform(&mut merged, &vec![[[1.0, -1.0], [0.0, 1.0]]; bonds.len()]);

@@ -21,12 +21,12 @@ use serde::Serialize;
 use self::bonds::Bonds;
 use self::clusters::{VertexSets, Wolff};
 use self::edge_sets::{EdgeSets, Merged};
-use self::operator::{Cost, Method};
+use self::operator::{Cost, Representation};
 use self::single_edge::EdgeFlips;
-use self::sites::Sites;
+use self::sites::SiteUpdates;
 use self::tiles::{Move, Tiles};
-use self::tree::{Sectors, Shallow, Tree};
-use self::written::Written;
+use self::tree::{Sectors, Shallow, TreeKernel};
+use self::written::ExplicitMatrix;
 pub(crate) use self::written::multiply;
 use crate::chain::Chain;
 use crate::error::ensure;
@@ -70,25 +70,25 @@ impl RitzGap {
 /// The quickest operator that fits in memory for a chain on a model.
 #[derive(Debug)]
 pub(crate) struct Plan {
-    method: Box<dyn Method>,
+    method: Box<dyn Representation>,
     cost: Cost,
     is_reversible: bool,
-    /// See [`Methods::origin`].
+    /// See [`Representations::origin`].
     origin: usize,
 }
 
 impl Plan {
     /// A plan for the gap. It allocates nothing large, and refuses a job that would pass [`limits::MEMORY`].
     pub fn new(model: &Model, chain: &Chain) -> Result<Self> {
-        Methods::of(model, chain)?.quickest(model, chain, (!chain.is_reversible()).then_some(1))
+        Representations::of(model, chain)?.quickest(model, chain, (!chain.is_reversible()).then_some(1))
     }
 
     /// Likewise for the `count` slowest [`modes`](Self::modes).
     pub fn for_modes(model: &Model, chain: &Chain, count: usize) -> Result<Self> {
-        let mut methods = Methods::of(model, chain)?;
+        let mut methods = Representations::of(model, chain)?;
         methods.list.retain(|method| method.is_on_states());
         if *chain == Chain::ClusterSw {
-            methods = Methods::written(model, chain);
+            methods = Representations::written(model, chain);
             let instead = "sw has the same eigenvalues but for 0, and reaches further";
             ensure!(
                 !methods.list.is_empty(),
@@ -96,7 +96,7 @@ impl Plan {
                 "the modes of {chain} need a dense kernel; {instead}"
             );
         } else if *chain == Chain::Sw && model.pinned() != *model {
-            methods = Methods::on_spins(model, chain)?;
+            methods = Representations::on_spins(model, chain)?;
             methods.list.retain(|method| method.is_on_states());
         }
         methods.quickest(model, chain, Some(count))
@@ -144,7 +144,7 @@ pub(crate) fn noise(seed: Seed) -> Noise {
     Noise(seed.rng().next_u64())
 }
 
-fn second_eigenvalue(method: &dyn Method, is_reversible: bool, noise: Noise) -> Result<Ritz> {
+fn second_eigenvalue(method: &dyn Representation, is_reversible: bool, noise: Noise) -> Result<Ritz> {
     if is_reversible {
         return method.second_eigenvalue(noise);
     }
@@ -176,15 +176,15 @@ fn too_cold(chain: &Chain) -> Error {
 
 /// The operators that have the gap of a chain on a model.
 #[derive(Default)]
-struct Methods {
-    list: Vec<Box<dyn Method>>,
+struct Representations {
+    list: Vec<Box<dyn Representation>>,
     /// They may have renamed spins at q = 2. The number of a state is then its exclusive or with this.
     origin: usize,
     /// Whether some were left out because their weights would not fit in doubles.
     is_cold: bool,
 }
 
-impl Methods {
+impl Representations {
     fn of(model: &Model, chain: &Chain) -> Result<Self> {
         ensure!(
             model.free_vertices() <= Natural::from(VERTICES),
@@ -208,27 +208,29 @@ impl Methods {
         let tiles = |blocks, rule| Tiles::new(&bonds, &*model.graph()?, blocks, rule);
         let methods = match chain {
             Chain::Sw if bonds.q == 1 => none.and(Merged::new(&bonds)),
-            Chain::Sw => (none.and(Tree::new(&bonds)).and(Shallow::new(&bonds)).and(Sectors::new(model)))
-                .and(Merged::new(&bonds))
-                .and(EdgeSets::new(&bonds))
-                .and(VertexSets::new(&bonds)),
+            Chain::Sw => {
+                (none.and(TreeKernel::new(&bonds)).and(Shallow::new(&bonds)).and(Sectors::new(model)))
+                    .and(Merged::new(&bonds))
+                    .and(EdgeSets::new(&bonds))
+                    .and(VertexSets::new(&bonds))
+            }
             Chain::Blocks(Blocks::Sites) => {
-                none.and(tiles(&Blocks::Sites, Move::HeatBath)?).and(Sites::new(&bonds, false))
+                none.and(tiles(&Blocks::Sites, Move::HeatBath)?).and(SiteUpdates::new(&bonds, false))
             }
             Chain::Blocks(blocks) => none.and(tiles(blocks, Move::HeatBath)?),
             Chain::RestrictedSw(blocks) => none.and(tiles(blocks, Move::Sw)?),
             Chain::Wolff => none.and(Wolff::new(&bonds)),
-            Chain::Scan => none.and(Some(Tiles::scan(&bonds))).and(Sites::new(&bonds, true)),
+            Chain::Scan => none.and(Some(Tiles::scan(&bonds))).and(SiteUpdates::new(&bonds, true)),
             _ => none,
         };
-        Ok(methods.and(Written::new(model, chain, origin)))
+        Ok(methods.and(ExplicitMatrix::new(model, chain, origin)))
     }
 
     fn written(model: &Model, chain: &Chain) -> Self {
-        Self::default().and(Written::new(model, chain, 0))
+        Self::default().and(ExplicitMatrix::new(model, chain, 0))
     }
 
-    fn and(mut self, method: Option<impl Method + 'static>) -> Self {
+    fn and(mut self, method: Option<impl Representation + 'static>) -> Self {
         self.list.extend(method.map(|method| Box::new(method) as _));
         self
     }
@@ -236,7 +238,7 @@ impl Methods {
     /// The quickest that fits, for Lanczos or else for Arnoldi's iteration after so many `eigenvalues`.
     fn quickest(self, model: &Model, chain: &Chain, eigenvalues: Option<usize>) -> Result<Plan> {
         let states = chain.state_count(model).map_or(f64::INFINITY, |states| states as f64);
-        let cost = |method: &dyn Method| match (method.cost(), eigenvalues) {
+        let cost = |method: &dyn Representation| match (method.cost(), eigenvalues) {
             (cost, None) => cost,
             (Cost { bytes, seconds }, Some(count)) => {
                 let (vectors, runs) =

@@ -31,7 +31,7 @@ impl<'a> Operator<'a> {
 }
 
 /// One way to apply a chain's kernel. It holds only a description until it is asked for its operator.
-pub(super) trait Method: Debug + Send + Sync {
+pub(super) trait Representation: Debug + Send + Sync {
     fn cost(&self) -> Cost;
 
     fn operator(&self) -> Result<Operator<'_>>;

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::bonds::End;
 use super::edge_sets::component_counts;
-use super::operator::{Cost, Method, Operator};
+use super::operator::{Cost, Operator, Representation};
 use crate::Result;
 use crate::chain::EdgeRule;
 use crate::model::RandomCluster;
@@ -34,7 +34,7 @@ impl EdgeFlips {
     }
 }
 
-impl Method for EdgeFlips {
+impl Representation for EdgeFlips {
     fn cost(&self) -> Cost {
         let edges = self.model.edges() as f64;
         let seconds = Cost::local_steps(edges) * edges.exp2() * (edges + 4.0) * 4e-10;

@@ -6,7 +6,7 @@
 use rayon::prelude::*;
 
 use super::bonds::Bonds;
-use super::operator::{Cost, Method, Operator, amplitudes, update};
+use super::operator::{Cost, Operator, Representation, amplitudes, update};
 use crate::Result;
 use crate::numeric::{GRAIN, Lanczos, vectorised};
 
@@ -14,19 +14,19 @@ use crate::numeric::{GRAIN, Lanczos, vectorised};
 const ABREAST: usize = 8;
 
 #[derive(Debug)]
-pub(super) struct Sites {
+pub(super) struct SiteUpdates {
     bonds: Bonds,
     is_scan: bool,
 }
 
-impl Sites {
+impl SiteUpdates {
     /// `None` where μ would underflow.
     pub fn new(bonds: &Bonds, is_scan: bool) -> Option<Self> {
         (bonds.range() <= Bonds::WIDEST_RANGE).then(|| Self { bonds: bonds.clone(), is_scan })
     }
 }
 
-impl Method for Sites {
+impl Representation for SiteUpdates {
     fn cost(&self) -> Cost {
         let (states, n) = (self.bonds.states(), self.bonds.vertices as f64);
         let steps = if self.is_scan { 3.0 * Cost::SW_STEPS } else { Cost::local_steps(n) };

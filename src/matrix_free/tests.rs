@@ -5,8 +5,8 @@ use crate::dense::{Kernel, gap_of, law_of, numerical_gap_of, steps_per_sweep};
 use crate::model::{Boundary, Graph, Hamiltonian, Lattice, LatticeKind, Models, Terms, search};
 use crate::numeric::Wide;
 
-fn methods(model: &Model, chain: &Chain) -> Result<Vec<Box<dyn Method>>> {
-    Ok(Methods::of(model, chain)?.list)
+fn methods(model: &Model, chain: &Chain) -> Result<Vec<Box<dyn Representation>>> {
+    Ok(Representations::of(model, chain)?.list)
 }
 
 fn gap(model: &Model, chain: &Chain) -> Result<f64> {
@@ -14,7 +14,7 @@ fn gap(model: &Model, chain: &Chain) -> Result<f64> {
 }
 
 /// Whether `method` finds `truth` to a relative 1e-8, or rightly refuses it as too small.
-fn finds(method: &dyn Method, truth: f64) -> bool {
+fn finds(method: &dyn Representation, truth: f64) -> bool {
     match method.second_eigenvalue(Noise(0)) {
         Ok(ritz) => (1.0 - ritz.radius - truth).abs() <= 1e-8 * truth,
         Err(error) => matches!(error, Error::TooLarge(_)) && truth < limits::LANCZOS_GAP,
@@ -85,9 +85,9 @@ fn edge_chains_agree_with_the_dense_kernel() {
 /// How far each operator on the states is from the dense kernel, on a random vector, and whose it is.
 fn errors_of_action(model: &Model, chain: &Chain) -> Result<Vec<(String, f64)>> {
     let (kernel, law) = (Kernel::<Wide>::of_chain(model, chain)?, law_of::<Wide>(model, chain)?);
-    let Methods { mut list, origin, .. } = Methods::on_spins(model, chain)?;
+    let Representations { mut list, origin, .. } = Representations::on_spins(model, chain)?;
     list.retain(|method| method.is_on_states() && method.cost().bytes < 1e7);
-    let error = |method: &dyn Method| {
+    let error = |method: &dyn Representation| {
         let (x, mut y, mut operator) =
             (Noise(0).vector(law.len()), vec![f64::NAN; law.len()], method.operator()?);
         (operator.apply)(&x, &mut y);
@@ -193,7 +193,7 @@ fn the_operators_act_alike_past_the_dense_kernel() {
     for (n, q) in [(15, 2), (9, 3)] {
         let model = lattice(LatticeKind::Chain, &[n], q, 0.7, Terms::Same(1.0), 0.2);
         for chain in [Chain::GLAUBER, Chain::Scan] {
-            let image = |method: &dyn Method| {
+            let image = |method: &dyn Representation| {
                 let (x, mut y) = (Noise(0).vector(q.pow(n as u32)), vec![0.0; q.pow(n as u32)]);
                 (method.operator().unwrap().apply)(&x, &mut y);
                 y

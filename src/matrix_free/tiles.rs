@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::bonds::{Bonds, End, place};
 use super::edge_sets::{OnStates, step_seconds};
-use super::operator::{Cost, Method, Operator, amplitudes, transpose};
+use super::operator::{Cost, Operator, Representation, amplitudes, transpose};
 use crate::model::{Blocks, Graph};
 use crate::numeric::{GRAIN, Lanczos};
 use crate::{Result, progress};
@@ -110,7 +110,7 @@ impl Tiles {
     }
 
     /// The kernel of `tile` for each state of its neighbours. Those that pin it alike share one.
-    fn kernels(&self, tile: &Tile) -> Pass {
+    fn kernels(&self, tile: &Tile) -> TilePass {
         let (q, neighbours) = (self.bonds.q, &tile.neighbours);
         let (mut kernels, mut numbers) = (Vec::new(), foldhash::HashMap::default());
         let number = |state: usize| {
@@ -126,11 +126,11 @@ impl Tiles {
         let kernel_of = (0..q.pow(neighbours.len() as u32)).map(number).collect();
         let others = (0..self.bonds.vertices).filter(|v| !neighbours.contains(v) && !tile.inside.contains(v));
         let axes = neighbours.iter().copied().chain(others).chain(tile.inside.iter().copied()).collect();
-        Pass { axes, states: q.pow(tile.inside.len() as u32), kernel_of, kernels }
+        TilePass { axes, states: q.pow(tile.inside.len() as u32), kernel_of, kernels }
     }
 }
 
-impl Method for Tiles {
+impl Representation for Tiles {
     fn cost(&self) -> Cost {
         let states = self.bonds.states();
         let entries = Cost::local_steps(self.blocks.len() as f64) * states;
@@ -167,14 +167,14 @@ impl Method for Tiles {
 }
 
 /// The kernel of one tile, on the whole space.
-struct Pass {
+struct TilePass {
     axes: Vec<usize>,
     states: usize,
     kernel_of: Vec<u32>,
     kernels: Vec<Local>,
 }
 
-impl Pass {
+impl TilePass {
     fn apply(&self, x: &mut [f64]) {
         let alike = x.len() / self.kernel_of.len();
         x.par_chunks_mut(alike).zip(&self.kernel_of).with_min_len(GRAIN.div_ceil(alike)).for_each_init(

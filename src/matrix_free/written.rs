@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::operator::{Cost, Method, Operator};
+use super::operator::{Cost, Operator, Representation};
 use crate::chain::Chain;
 use crate::dense::{Kernel, law_of};
 use crate::model::Model;
@@ -10,7 +10,7 @@ use crate::numeric::{Wide, dot};
 use crate::{Result, limits};
 
 #[derive(Debug)]
-pub(super) struct Written {
+pub(super) struct ExplicitMatrix {
     model: Model,
     chain: Chain,
     states: usize,
@@ -18,14 +18,14 @@ pub(super) struct Written {
     origin: usize,
 }
 
-impl Written {
+impl ExplicitMatrix {
     pub fn new(model: &Model, chain: &Chain, origin: usize) -> Option<Self> {
         let states = chain.state_count(model).filter(|&states| states <= limits::DENSE_STATES)?;
         Some(Self { model: model.clone(), chain: chain.clone(), states, origin })
     }
 }
 
-impl Method for Written {
+impl Representation for ExplicitMatrix {
     fn cost(&self) -> Cost {
         let entries = (self.states * self.states) as f64;
         // The second keeps this a last resort, so that where it can, Lanczos stays a witness of its own.

@@ -13,14 +13,14 @@ use super::{Natural, Rational, Wide, ratio};
 const EXACT_EXPONENT: i64 = 1 << 13;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Rounding {
+pub(super) enum RoundingMode {
     Down,
     Nearest,
     Up,
 }
 
 /// `value` to so many significant `digits`.
-pub(super) fn decimal(value: Wide, digits: usize, rounding: Rounding) -> String {
+pub(super) fn decimal(value: Wide, digits: usize, rounding: RoundingMode) -> String {
     if value.is_finite() && value != Wide::ZERO {
         Decimal::new(value, digits.max(1), rounding).to_string()
     } else {
@@ -36,7 +36,7 @@ struct Decimal {
 }
 
 impl Decimal {
-    fn new(value: Wide, digits: usize, rounding: Rounding) -> Self {
+    fn new(value: Wide, digits: usize, rounding: RoundingMode) -> Self {
         let ten = |power: isize| ratio(10, 1).pow(power);
         let (fraction, tens) = in_tens(value, digits, rounding);
         let length = |whole: &IBig| whole.unsigned_abs().ilog(&Natural::from(10u8)) as isize + 1;
@@ -45,9 +45,9 @@ impl Decimal {
         let lead = guess - 3 + length(&(&fraction * ten(2 - guess)).trunc());
         let scaled = fraction * ten(digits as isize - 1 - lead);
         let significand = match rounding {
-            Rounding::Down => scaled.floor(),
-            Rounding::Nearest => scaled.round(),
-            Rounding::Up => scaled.ceil(),
+            RoundingMode::Down => scaled.floor(),
+            RoundingMode::Nearest => scaled.round(),
+            RoundingMode::Up => scaled.ceil(),
         };
         // Rounding may carry, as from 9.99 to 10.0.
         match length(&significand) > digits as isize {
@@ -58,7 +58,7 @@ impl Decimal {
 }
 
 /// A fraction and a power of ten whose product is `value`, or a hair from it on the side of `rounding`.
-fn in_tens(value: Wide, digits: usize, rounding: Rounding) -> (Rational, isize) {
+fn in_tens(value: Wide, digits: usize, rounding: RoundingMode) -> (Rational, isize) {
     if value.exponent().abs() <= EXACT_EXPONENT {
         return (value.to_rational(), 0);
     }
@@ -69,9 +69,9 @@ fn in_tens(value: Wide, digits: usize, rounding: Rounding) -> (Rational, isize) 
     let hair = Rational::from((&significand).unsigned_abs()) / ratio(10, 1).pow(digits as isize + 20);
     let fraction = Rational::from(significand);
     match rounding {
-        Rounding::Down => (fraction - hair, tens),
-        Rounding::Nearest => (fraction, tens),
-        Rounding::Up => (fraction + hair, tens),
+        RoundingMode::Down => (fraction - hair, tens),
+        RoundingMode::Nearest => (fraction, tens),
+        RoundingMode::Up => (fraction + hair, tens),
     }
 }
 
@@ -100,7 +100,7 @@ mod tests {
 
     use super::*;
 
-    const WAYS: [Rounding; 3] = [Rounding::Down, Rounding::Nearest, Rounding::Up];
+    const WAYS: [RoundingMode; 3] = [RoundingMode::Down, RoundingMode::Nearest, RoundingMode::Up];
 
     proptest! {
         #[test]

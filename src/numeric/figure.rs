@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::decimal::{Rounding, decimal};
+use super::decimal::{RoundingMode, decimal};
 use super::{Interval, Wide};
 
 /// A number and what is known of it. It prints no digit that this does not support, and never more
@@ -38,7 +38,7 @@ impl Interval {
     pub(crate) fn shared_digits(&self, most: usize) -> Option<String> {
         (most.min(2)..=most).rev().find_map(|digits| {
             let [lower, upper] =
-                [self.lower(), self.upper()].map(|end| decimal(end, digits, Rounding::Nearest));
+                [self.lower(), self.upper()].map(|end| decimal(end, digits, RoundingMode::Nearest));
             (lower == upper).then_some(lower)
         })
     }
@@ -53,8 +53,8 @@ impl fmt::Display for Figure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let most = f.precision().unwrap_or(10);
         let text = match *self {
-            Self::AtMost(bound) => decimal(bound, most, Rounding::Up),
-            Self::AtLeast(bound) => decimal(bound, most, Rounding::Down),
+            Self::AtMost(bound) => decimal(bound, most, RoundingMode::Up),
+            Self::AtLeast(bound) => decimal(bound, most, RoundingMode::Down),
             Self::Within(ends)
                 if ends.is_finite() && ends.lower().is_negative() && ends.upper() > Wide::ZERO =>
             {

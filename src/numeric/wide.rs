@@ -7,7 +7,7 @@ use std::fmt;
 use dashu::base::{BitTest, UnsignedAbs};
 use dashu::integer::IBig;
 
-use super::decimal::{Rounding, decimal};
+use super::decimal::{RoundingMode, decimal};
 use super::{Natural, Rational};
 
 /// A 53-bit float that neither overflows nor underflows: cold weights such as e^(−700·40) keep every digit.
@@ -245,7 +245,7 @@ impl From<&Rational> for Wide {
 impl fmt::Display for Wide {
     /// The precision counts significant digits: 17 unless given.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let text = decimal(*self, f.precision().unwrap_or(17), Rounding::Nearest);
+        let text = decimal(*self, f.precision().unwrap_or(17), RoundingMode::Nearest);
         write!(f, "{text:>0$}", f.width().unwrap_or(0))
     }
 }

@@ -16,7 +16,7 @@ const WORDS: usize = 8 * BLOCKS;
 pub const ROW: usize = 8;
 
 /// A generator that can give a vector of words at once.
-pub trait Rows: Rng {
+pub trait VectorRng: Rng {
     fn row(&mut self) -> [u64; ROW];
 }
 
@@ -112,7 +112,7 @@ fn quarter_round(x: &mut [u32; 16], [a, b, c, d]: [usize; 4]) {
     }
 }
 
-impl Rows for Bulk {
+impl VectorRng for Bulk {
     #[inline(always)]
     fn row(&mut self) -> [u64; ROW] {
         self.take()

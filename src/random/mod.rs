@@ -8,7 +8,7 @@ mod stream;
 pub use branches::{Branches, outcomes};
 #[cfg(test)]
 pub(crate) use bulk::archs;
-pub(crate) use bulk::{Bulk, ROW, Rows, vectorised};
+pub(crate) use bulk::{Bulk, ROW, VectorRng, vectorised};
 pub(crate) use stream::invert;
 pub use stream::{Seed, Stream};
 

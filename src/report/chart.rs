@@ -11,7 +11,7 @@ const COLOURS: [RGBColor; 4] =
 const GREY: RGBColor = RGBColor(95, 95, 95);
 
 /// A quantity at each x, between a lower and an upper bound. Where they are equal it is drawn as a line.
-pub(super) type Series = (&'static str, Vec<(f64, [f64; 2])>);
+pub(super) type Band = (&'static str, Vec<(f64, [f64; 2])>);
 
 #[derive(Default)]
 pub(super) struct Chart {
@@ -20,7 +20,7 @@ pub(super) struct Chart {
     pub axes: [&'static str; 2],
     /// Whether the y values are powers of ten, given by their exponents.
     pub logarithmic: bool,
-    pub series: Vec<Series>,
+    pub series: Vec<Band>,
     /// Named values of x.
     pub marks: Vec<(&'static str, f64)>,
 }

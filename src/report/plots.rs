@@ -4,7 +4,7 @@ use std::f64::consts::LN_10;
 
 use rayon::prelude::*;
 
-use super::chart::{Chart, Series};
+use super::chart::{Band, Chart};
 use crate::analysis::{
     Embedding, Method, Mixing, Thresholds, gap, mixing_time, spatial_mixing, sw_from_below,
 };
@@ -27,7 +27,7 @@ fn bands<const N: usize>(
     names: [&'static str; N],
     xs: impl IntoIterator<Item = f64>,
     at: impl Fn(f64) -> Result<[Ends; N]> + Sync,
-) -> Result<Vec<Series>> {
+) -> Result<Vec<Band>> {
     let rows: Vec<_> = Vec::from_iter(xs).into_par_iter().map(|x| Ok((x, at(x)?))).collect::<Result<_>>()?;
     let band = |i: usize| {
         rows.iter().map(|(x, ys)| (*x, ys[i])).filter(|point| !point.1.contains(&ABSENT)).collect()
@@ -40,7 +40,7 @@ fn lines<const N: usize>(
     names: [&'static str; N],
     xs: impl IntoIterator<Item = f64>,
     at: impl Fn(f64) -> Result<[f64; N]> + Sync,
-) -> Result<Vec<Series>> {
+) -> Result<Vec<Band>> {
     bands(names, xs, |x| Ok(at(x)?.map(|y| [y; 2])))
 }
 
@@ -60,7 +60,7 @@ fn bracket(height: f64, beta: f64) -> Result<Ends> {
 }
 
 /// The most by which an upper bound exceeds its lower one, as a percentage that is rounded up.
-fn widest(series: &[Series]) -> f64 {
+fn widest(series: &[Band]) -> f64 {
     let ratios = series.iter().flat_map(|series| &series.1).map(|(_, [lower, upper])| upper / lower);
     (1000.0 * (ratios.fold(1.0, larger) - 1.0)).ceil() / 10.0
 }

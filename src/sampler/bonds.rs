@@ -1,6 +1,6 @@
 //! The single-edge chains on wired and free trees, in O(h) a step.
 
-use super::group::{Group, Observation};
+use super::group::{Observation, ReplicaGroup};
 use super::heap::Heap;
 use crate::Result;
 use crate::chain::EdgeRule;
@@ -12,14 +12,14 @@ use crate::random::{Source, Stream};
 /// Every cycle passes through that vertex, so the ends of an edge are joined without it exactly when each
 /// reaches the boundary without it.
 #[derive(Clone, Debug)]
-pub(super) struct Bonds {
+pub(super) struct TreeConnectivity {
     arity: usize,
     open: Vec<bool>,
     /// For each vertex, how many of its edges start an open path straight down to the boundary.
     routes: Vec<u32>,
 }
 
-impl Bonds {
+impl TreeConnectivity {
     pub fn bytes(heap: Heap) -> usize {
         heap.vertices.saturating_mul(size_of::<u32>()).saturating_add(heap.edges)
     }
@@ -105,7 +105,7 @@ impl EdgeOdds {
 /// One replica. It makes the same random choices as [`SingleEdge`](crate::chain::SingleEdge).
 #[derive(Debug)]
 pub(super) struct TreeEdges {
-    bonds: Bonds,
+    bonds: TreeConnectivity,
     odds: EdgeOdds,
     stream: Stream,
     count: usize,
@@ -114,11 +114,11 @@ pub(super) struct TreeEdges {
 impl TreeEdges {
     pub fn new(heap: Heap, odds: EdgeOdds, open: Vec<bool>, stream: Stream) -> Self {
         let count = open.iter().filter(|&&open| open).count();
-        Self { bonds: Bonds::new(heap, open), odds, stream, count }
+        Self { bonds: TreeConnectivity::new(heap, open), odds, stream, count }
     }
 }
 
-impl Group for TreeEdges {
+impl ReplicaGroup for TreeEdges {
     fn advance(&mut self, steps: u64) {
         for _ in 0..steps {
             let edge = self.stream.uniform(self.bonds.open.len());

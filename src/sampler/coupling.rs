@@ -1,7 +1,7 @@
 //! The monotone coupling of `rc-heat-bath`.
 
-use super::bonds::Bonds;
-use super::graphs::Search;
+use super::bonds::TreeConnectivity;
+use super::graphs::TwoSidedSearch;
 use super::heap::Heap;
 use super::method::check_memory;
 use crate::chain::Chain;
@@ -16,8 +16,8 @@ const REPORT_EVERY: u64 = 1 << 24;
 
 /// An edge set that knows which ends are joined.
 enum EdgeSet {
-    Tree(Bonds),
-    Graph(Box<RandomCluster>, Vec<bool>, Search),
+    Tree(TreeConnectivity),
+    Graph(Box<RandomCluster>, Vec<bool>, TwoSidedSearch),
 }
 
 impl EdgeSet {
@@ -57,12 +57,13 @@ pub(crate) fn coupling_time_picking(
     let m = model.edges().try_into().unwrap_or(usize::MAX);
     let extremes = match Heap::of(model) {
         Some(heap) => {
-            check_memory(1, Bonds::bytes(heap).saturating_mul(2), 0)?;
-            [false, true].map(|open| EdgeSet::Tree(Bonds::new(heap, vec![open; m])))
+            check_memory(1, TreeConnectivity::bytes(heap).saturating_mul(2), 0)?;
+            [false, true].map(|open| EdgeSet::Tree(TreeConnectivity::new(heap, vec![open; m])))
         }
         None => {
             let cluster = model.random_cluster()?;
-            [false, true].map(|open| EdgeSet::Graph(cluster.clone().into(), vec![open; m], Search::default()))
+            [false, true]
+                .map(|open| EdgeSet::Graph(cluster.clone().into(), vec![open; m], TwoSidedSearch::default()))
         }
     };
     Ok(meet(model, extremes, m, &mut seed.stream(), cap, pick))
@@ -109,7 +110,8 @@ mod tests {
             Model::new(q.clone(), Coupling::from_p(p.clone()).unwrap(), Graph::complete(3).unwrap()).unwrap();
         let cluster = model.random_cluster().unwrap();
         let sets = || {
-            [false, true].map(|open| EdgeSet::Graph(cluster.clone().into(), vec![open; 3], Search::default()))
+            [false, true]
+                .map(|open| EdgeSet::Graph(cluster.clone().into(), vec![open; 3], TwoSidedSearch::default()))
         };
         let law =
             outcomes::<Rational, _>(|source| meet(&model, sets(), 3, source, 3, |source| source.uniform(3)))

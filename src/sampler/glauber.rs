@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rand::Rng;
 
-use super::group::{Group, Observation};
+use super::group::{Observation, ReplicaGroup};
 use super::heap::{Heap, first_at};
 use crate::model::{Boundary, Spin};
 use crate::numeric::{Natural, Rational};
@@ -16,7 +16,7 @@ const ENTRIES: usize = 1 << 18;
 
 /// One spin in one neighbourhood.
 #[derive(Clone, Copy, Debug)]
-struct Entry {
+struct SpinEntry {
     /// The first 32 binary digits of the chance of this spin or a lower one.
     threshold: u32,
     /// What the vertex adds to the agreeing edges, and to the vertices with spin 0.
@@ -26,19 +26,19 @@ struct Entry {
 /// What the replicas share. A neighbourhood is a parent and d children, read as a number in base q + 1,
 /// where the digit q stands for no vertex.
 #[derive(Debug)]
-pub(super) struct Table {
+pub(super) struct HeatBathTable {
     q: usize,
     arity: usize,
     height: usize,
     vertices: usize,
     /// Whole numbers in proportion to w^(−k), for k agreeing edges.
     weights: Vec<Natural>,
-    entries: Vec<Entry>,
+    entries: Vec<SpinEntry>,
     /// The spins under the leaves; only d of them if all leaves have the same.
     boundary: Vec<u8>,
 }
 
-impl Table {
+impl HeatBathTable {
     /// The cells of a replica, unless the table or the tree is too large for this method.
     pub fn cells(heap: Heap, q: usize) -> Option<usize> {
         let entries = (q + 1).checked_pow(heap.arity as u32 + 1)?.checked_mul(q)?;
@@ -63,7 +63,7 @@ impl Table {
         for neighbourhood in 0..(q + 1).pow(d as u32 + 1) {
             let (agreeing, sums) = table.law(neighbourhood);
             table.entries.extend(agreeing.iter().zip(&sums).enumerate().map(|(spin, (&agreeing, sum))| {
-                Entry {
+                SpinEntry {
                     threshold: ((sum << 32) / &sums[q - 1]).try_into().unwrap_or(u32::MAX),
                     counts: [agreeing, (spin == 0).into()],
                 }
@@ -98,7 +98,7 @@ impl Table {
 /// One replica.
 #[derive(Debug)]
 pub(super) struct Glauber<R = Bulk> {
-    table: Arc<Table>,
+    table: Arc<HeatBathTable>,
     /// The root's missing parent, the vertices in order, and the table's boundary.
     cells: Vec<u8>,
     rng: R,
@@ -107,7 +107,7 @@ pub(super) struct Glauber<R = Bulk> {
 }
 
 impl<R: Rng + Send + Sync> Glauber<R> {
-    pub fn new(table: Arc<Table>, spins: &[Spin], rng: R) -> Self {
+    pub fn new(table: Arc<HeatBathTable>, spins: &[Spin], rng: R) -> Self {
         let free = std::iter::once(&table.q).chain(spins).map(|&spin| spin as u8);
         let cells = free.chain(table.boundary.iter().copied()).collect();
         let mut counts = vec![0; 2 * (table.height + 1)];
@@ -161,7 +161,7 @@ fn children(cells: &[u8], d: usize, u: usize) -> &[u8] {
     &cells[(d * u + 2).min(cells.len() - d)..][..d]
 }
 
-impl<R: Rng + Send + Sync> Group for Glauber<R> {
+impl<R: Rng + Send + Sync> ReplicaGroup for Glauber<R> {
     fn advance(&mut self, steps: u64) {
         match (self.table.arity, self.table.q) {
             (2, 2) => self.run(2, 2, steps),
@@ -210,7 +210,7 @@ mod tests {
             let model = Model::tree(d, h, q, beta, boundary).unwrap();
             let (potts, heap) = (model.potts().unwrap(), Heap::of(&model).unwrap());
             let (n, w) = (heap.vertices, model.coupling().w::<Rational>());
-            let table = Arc::new(Table::new(heap, q, Table::cells(heap, q).unwrap()));
+            let table = Arc::new(HeatBathTable::new(heap, q, HeatBathTable::cells(heap, q).unwrap()));
             for (state, u) in
                 potts.states().unwrap().flat_map(|state| (0..n).map(move |u| (state.clone(), u)))
             {
@@ -239,7 +239,7 @@ mod tests {
         // 2³² is 1 more than a multiple of 3, and the draw 0 is the one too many.
         let model = Model::tree(2, 1, 2, 0.0, Boundary::Free).unwrap();
         let heap = Heap::of(&model).unwrap();
-        let table = Arc::new(Table::new(heap, 2, Table::cells(heap, 2).unwrap()));
+        let table = Arc::new(HeatBathTable::new(heap, 2, HeatBathTable::cells(heap, 2).unwrap()));
         let mut replica = Glauber::new(table, &[0; 3], Script::new([3 << 62, 3 << 62 | 0xaaaa_aaab]));
         replica.advance(1);
         assert_eq!(replica.free_spins(0), Some(vec![0, 0, 1]));

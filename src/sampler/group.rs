@@ -24,7 +24,7 @@ pub enum Observation {
 }
 
 /// Replicas that move together, on streams of their own. Most groups are one replica.
-pub(super) trait Group: Send + Sync {
+pub(super) trait ReplicaGroup: Send + Sync {
     fn advance(&mut self, steps: u64);
 
     /// Fills in an observation for each replica in use.

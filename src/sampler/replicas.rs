@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::ExactSampler;
-use super::group::{Group, Observation, for_each};
+use super::group::{Observation, ReplicaGroup, for_each};
 use super::method::{Groups, Job};
 use super::pins::Pins;
 use super::start::{SpinStart, Start};
@@ -219,7 +219,7 @@ impl Sampler {
         self.group(replica).filter(|_| self.moves_edges)?.open(replica % self.groups.size)
     }
 
-    fn group(&self, replica: usize) -> Option<&dyn Group> {
+    fn group(&self, replica: usize) -> Option<&dyn ReplicaGroup> {
         (replica < self.replicas()).then(|| &*self.groups.all[replica / self.groups.size])
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::exact::{EdgeSets, ExactSampler, Recursion};
+use super::exact::{ExactEdgeSets, ExactSampler, Recursion};
 use super::heap::Heap;
 use crate::chain::Chain;
 use crate::error::{ensure, excerpt};
@@ -170,7 +170,7 @@ pub(super) enum EdgeStart<'a> {
     OverHeap(SpinStart<'a>, Heap<'a>),
     OverGraph(SpinStart<'a>, Box<Potts>),
     Listed(Listed, Box<RandomCluster>),
-    FromThePast(EdgeSets),
+    FromThePast(ExactEdgeSets),
 }
 
 impl<'a> EdgeStart<'a> {
@@ -200,7 +200,7 @@ impl<'a> EdgeStart<'a> {
         }
         let at_most = |limit| model.edge_states().is_some_and(|states| states <= limit);
         if *model.q() > Rational::ONE && !at_most(FEW_EDGE_SETS) {
-            return EdgeSets::new(model).map(Self::FromThePast);
+            return ExactEdgeSets::new(model).map(Self::FromThePast);
         }
         ensure!(
             at_most(limits::LISTED_STATES),

@@ -8,7 +8,7 @@ use std::convert::Infallible;
 use super::Observation;
 use super::start::with_pins;
 use crate::model::{Graph, Levels, Spin};
-use crate::random::{ROW, Rows, Source};
+use crate::random::{ROW, Source, VectorRng};
 
 /// A generator that gives the words it was told to.
 #[derive(Debug)]
@@ -36,7 +36,7 @@ impl rand::TryRng for Script {
     }
 }
 
-impl Rows for Script {
+impl VectorRng for Script {
     fn row(&mut self) -> [u64; ROW] {
         std::array::from_fn(|_| rand::Rng::next_u64(self))
     }

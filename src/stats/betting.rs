@@ -14,7 +14,7 @@ const NORMAL_99: f64 = 2.3264;
 
 /// The two bettors who stake λ and −λ.
 #[derive(Clone, Copy, Debug, Default)]
-struct Pair {
+struct OppositeBets {
     ln_wealth: [f64; 2],
     /// Σ λD² and Σ λ²D², for the stakes really placed.
     moments: [f64; 2],
@@ -23,7 +23,7 @@ struct Pair {
 /// The mean wealth of bettors with stakes of every size and both signs.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Wealth {
-    pairs: [Pair; HALVINGS],
+    pairs: [OppositeBets; HALVINGS],
     sum: f64,
     squares: f64,
 }
@@ -57,7 +57,7 @@ impl Wealth {
     /// approximation. It is infinite if every outcome was 0.
     pub fn detectable_drift(&self, alpha: Alpha) -> f64 {
         let needed = (2.0 * HALVINGS as f64).ln() - alpha.value().ln();
-        let drifts = self.pairs.iter().map(|&Pair { moments: [slope, variance], .. }| {
+        let drifts = self.pairs.iter().map(|&OppositeBets { moments: [slope, variance], .. }| {
             (needed + variance / 2.0 + NORMAL_99 * variance.sqrt()) / slope
         });
         minimum(drifts)

@@ -1,6 +1,6 @@
 //! A small model state by state, with SW's kernel for the lags.
 
-use super::solution::{ROUNDING, Rounded, SolveMethod, Statistics, Sums};
+use super::solution::{ROUNDING, Rounded, SolveMethod, Statistics, Totals};
 use crate::Result;
 use crate::chain::Chain;
 use crate::dense::Kernel;
@@ -8,7 +8,7 @@ use crate::model::Model;
 use crate::numeric::{Weight, Wide, sum};
 use crate::tree::Count;
 
-pub(super) fn by_enumeration(model: &Model, lags: usize) -> Result<Sums> {
+pub(super) fn by_enumeration(model: &Model, lags: usize) -> Result<Totals> {
     let potts = model.potts()?;
     let (weights, law) = (potts.weights::<Wide>()?, potts.law::<Wide>()?);
     let kernel = (lags > 0).then(|| Kernel::<Wide>::of_chain(model, &Chain::Sw)).transpose()?;
@@ -36,7 +36,7 @@ pub(super) fn by_enumeration(model: &Model, lags: usize) -> Result<Sums> {
     let floor = potts.energy_floor();
     let excess =
         potts.states()?.zip(&law).map(|(spins, &mass)| mass * Wide::from(potts.energy(&spins) - floor));
-    Ok(Sums {
+    Ok(Totals {
         method: SolveMethod::Enumeration,
         floor: floor.into(),
         excess: sum(excess),

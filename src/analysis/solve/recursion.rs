@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::solution::{ROUNDING, Rounded, SolveMethod, Statistics, Sums, floor, penalty};
+use super::solution::{ROUNDING, Rounded, SolveMethod, Statistics, Totals, floor, penalty};
 use super::sparse::by_sparse_recursion;
 use crate::model::Model;
 use crate::numeric::{Interval, Wide};
@@ -12,7 +12,7 @@ use crate::{Result, limits};
 /// Distinct subtrees times q, and q itself, from which messages are better kept sparse.
 const SPARSE: (usize, usize) = (1 << 18, 16);
 
-pub(super) fn by_recursion(model: &Model, lags: usize) -> Result<Sums> {
+pub(super) fn by_recursion(model: &Model, lags: usize) -> Result<Totals> {
     let classes = Classes::new(model)?;
     // The sparse pass states an error that grows with the number of edges, so it does not suit a tall tree.
     let is_dense = classes.len() * classes.q() < SPARSE.0 || classes.q() < SPARSE.1;
@@ -63,7 +63,7 @@ pub(super) fn by_recursion(model: &Model, lags: usize) -> Result<Sums> {
         rayon::join(|| statistics(Count::Spin0), || statistics(Count::Agreeing));
     let gibbs = Gibbs::<Wide>::new(&classes)?;
     let (log_z, log_least_mass) = rayon::join(|| gibbs.log_z(), || gibbs.log_least());
-    Ok(Sums {
+    Ok(Totals {
         method: SolveMethod::Recursion,
         floor: floor(model),
         excess: gibbs.disagreeing() * Wide::from(penalty(model)),

@@ -61,7 +61,7 @@ pub enum SolveMethod {
 }
 
 /// What one method finds.
-pub(super) struct Sums {
+pub(super) struct Totals {
     pub method: SolveMethod,
     /// The energy of a state of weight 1.
     pub floor: Wide,
@@ -112,7 +112,7 @@ pub struct Solution {
 }
 
 impl Solution {
-    pub(super) fn new(model: &Model, sums: Sums) -> Self {
+    pub(super) fn new(model: &Model, sums: Totals) -> Self {
         let rounded = |terms: &[Wide]| Rounded {
             value: sum(terms.iter().copied()),
             error: sum(terms.iter().map(|term| term.abs())) * Wide::from(sums.relative_error),

@@ -1,8 +1,8 @@
 //! A uniform tree with many spins and many unequal subtrees. Most spins occur at no pin under a vertex, and those are
 //! all alike there, so a message lists only the others.
 
-use super::solution::{SolveMethod, Sums, floor, penalty};
-use super::summary::Summary;
+use super::solution::{SolveMethod, Totals, floor, penalty};
+use super::summary::WeightedMoments;
 use crate::model::{Model, Spin};
 use crate::numeric::Wide;
 use crate::sampler::Semiring;
@@ -10,15 +10,15 @@ use crate::tree::{Class, Classes};
 
 /// A summary for each spin of one vertex.
 #[derive(Clone)]
-struct Message {
+struct SparseMessage {
     /// In the order of the spins.
-    listed: Vec<(Spin, Summary)>,
+    listed: Vec<(Spin, WeightedMoments)>,
     /// For any one of the rest.
-    other: Summary,
+    other: WeightedMoments,
 }
 
-impl Message {
-    fn at(&self, spin: Spin) -> &Summary {
+impl SparseMessage {
+    fn at(&self, spin: Spin) -> &WeightedMoments {
         self.listed.binary_search_by_key(&spin, |entry| entry.0).map_or(&self.other, |i| &self.listed[i].1)
     }
 
@@ -37,12 +37,14 @@ impl Message {
     }
 
     /// Sums over this vertex's spin, for each spin of its parent. The edge between them is `agree` or `differ`.
-    fn lifted(&self, q: usize, [agree, differ]: [Summary; 2]) -> Self {
-        let join = |a: Option<Summary>, b: Option<Summary>| {
-            a.into_iter().chain(b).reduce(|a, b| Summary::union(&[a, b]))
+    fn lifted(&self, q: usize, [agree, differ]: [WeightedMoments; 2]) -> Self {
+        let join = |a: Option<WeightedMoments>, b: Option<WeightedMoments>| {
+            a.into_iter().chain(b).reduce(|a, b| WeightedMoments::union(&[a, b]))
         };
-        let lift = |own: &Summary, rest: Option<Summary>| {
-            rest.map_or(own.times(&agree), |rest| Summary::union(&[own.times(&agree), rest.times(&differ)]))
+        let lift = |own: &WeightedMoments, rest: Option<WeightedMoments>| {
+            rest.map_or(own.times(&agree), |rest| {
+                WeightedMoments::union(&[own.times(&agree), rest.times(&differ)])
+            })
         };
         // "All spins but one" is a union of those before and those after: a difference would lose digits.
         let unlisted = q - self.listed.len();
@@ -57,14 +59,14 @@ impl Message {
     }
 }
 
-pub(super) fn by_sparse_recursion(model: &Model, classes: &Classes) -> Sums {
-    let (q, one) = (classes.q(), |values| Summary::of_one(Wide::ONE, values));
+pub(super) fn by_sparse_recursion(model: &Model, classes: &Classes) -> Totals {
+    let (q, one) = (classes.q(), |values| WeightedMoments::of_one(Wide::ONE, values));
     let edge @ [agree, differ] =
-        [one([0.0, 1.0, 0.0]), Summary::of_one(classes.coupling().w(), [0.0, 0.0, penalty(model)])];
-    let root = classes.fold(|class: Class, below: &[Message]| {
-        let own = Message { listed: vec![(0, one([1.0, 0.0, 0.0]))], other: one([0.0; 3]) };
+        [one([0.0, 1.0, 0.0]), WeightedMoments::of_one(classes.coupling().w(), [0.0, 0.0, penalty(model)])];
+    let root = classes.fold(|class: Class, below: &[SparseMessage]| {
+        let own = SparseMessage { listed: vec![(0, one([1.0, 0.0, 0.0]))], other: one([0.0; 3]) };
         let with_pins = class.pins().fold(own, |message, (spin, count)| {
-            message.times_power(&Message { listed: vec![(spin, agree)], other: differ }, count)
+            message.times_power(&SparseMessage { listed: vec![(spin, agree)], other: differ }, count)
         });
         let whole = class
             .children()
@@ -72,8 +74,9 @@ pub(super) fn by_sparse_recursion(model: &Model, classes: &Classes) -> Sums {
         if class.depth == 0 { whole } else { whole.lifted(q, edge) }
     });
     let between_pins = edge.into_iter().zip(classes.fixed_edges());
-    let root = between_pins
-        .fold(root, |root, (other, count)| root.times_power(&Message { listed: Vec::new(), other }, count));
+    let root = between_pins.fold(root, |root, (other, count)| {
+        root.times_power(&SparseMessage { listed: Vec::new(), other }, count)
+    });
     let by_root: Vec<_> = (0..q).map(|spin| *root.at(spin)).collect();
-    Sums::of(model, SolveMethod::Recursion, floor(model), &by_root)
+    Totals::of(model, SolveMethod::Recursion, floor(model), &by_root)
 }

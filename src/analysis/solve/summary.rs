@@ -1,6 +1,6 @@
 //! Weights that carry means and variances with them through sums and products.
 
-use super::solution::{ROUNDING, Rounded, SolveMethod, Statistics, Sums};
+use super::solution::{ROUNDING, Rounded, SolveMethod, Statistics, Totals};
 use crate::model::Model;
 use crate::numeric::{Interval, Weight, Wide};
 use crate::sampler::Semiring;
@@ -8,7 +8,7 @@ use crate::sampler::Semiring;
 /// What is known of a set of states, under their Gibbs weights. No part is a difference of large sums, so the cold
 /// costs no digits.
 #[derive(Clone, Copy)]
-pub(super) struct Summary {
+pub(super) struct WeightedMoments {
     /// The weight of the heaviest state.
     heaviest: Wide,
     /// That of all the others, over it.
@@ -20,7 +20,7 @@ pub(super) struct Summary {
     variances: [Wide; 2],
 }
 
-impl Summary {
+impl WeightedMoments {
     /// Of one state, with its spins 0, its agreeing edges and its energy above the floor.
     pub fn of_one(weight: Wide, values: [f64; 3]) -> Self {
         let (means, variances) = (values.map(Wide::from), [Wide::ZERO; 2]);
@@ -61,7 +61,7 @@ impl Summary {
     }
 }
 
-impl Semiring for Summary {
+impl Semiring for WeightedMoments {
     /// The two parts are independent, so means and variances add.
     #[inline]
     fn times(&self, other: &Self) -> Self {
@@ -80,10 +80,10 @@ impl Semiring for Summary {
     }
 }
 
-impl Sums {
+impl Totals {
     /// From the summary of the states with each spin at the first free vertex.
-    pub(super) fn of(model: &Model, method: SolveMethod, floor: Wide, by_root: &[Summary]) -> Self {
-        let all = Summary::union(by_root);
+    pub(super) fn of(model: &Model, method: SolveMethod, floor: Wide, by_root: &[WeightedMoments]) -> Self {
+        let all = WeightedMoments::union(by_root);
         // A vertex or an edge adds a few roundings, where a level of the recursion adds some 50.
         let size = Interval::from(&(model.vertices() + model.edges() + by_root.len())).upper().to_f64();
         let relative_error = ROUNDING * (1.0 + size / 8.0);

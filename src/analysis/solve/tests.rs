@@ -1,6 +1,6 @@
 //! The three methods against each other, against enclosures, and against closed forms.
 
-use super::solution::Sums;
+use super::solution::Totals;
 use super::*;
 use crate::model::{Boundary, Coupling, Graph, Hamiltonian, Lattice, Models, Terms, search};
 use crate::numeric::Interval;
@@ -49,7 +49,7 @@ fn the_stated_errors_cover_the_true_ones() {
 }
 
 /// Whether two methods give the same, each to 1e-9 of itself or to the errors that it states.
-fn agree(model: &Model, sums: [Sums; 2]) -> bool {
+fn agree(model: &Model, sums: [Totals; 2]) -> bool {
     let [a, b] = sums.map(|sums| Solution::new(model, sums));
     let numbers = |found: &Solution| {
         let counts = [&found.spin0, &found.agreeing].map(|count| {

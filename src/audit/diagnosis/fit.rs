@@ -3,7 +3,7 @@
 use nalgebra::{DMatrix, DVector};
 
 use super::slips::{Part, Slip};
-use crate::audit::subject::Subject;
+use crate::audit::subject::AuditedModel;
 use crate::audit::transitions::Transitions;
 use crate::stats::least;
 
@@ -56,7 +56,7 @@ fn misfit(moves: &[Transitions], slip: Slip) -> f64 {
     Some(moves.iter().map(of_model).sum::<f64>()).filter(|misfit| !misfit.is_nan()).unwrap_or(f64::INFINITY)
 }
 
-fn law(subject: &Subject, slip: Slip) -> DVector<f64> {
+fn law(subject: &AuditedModel, slip: Slip) -> DVector<f64> {
     let (model, strengths) = (&subject.potts, slip.law(&subject.potts));
     let costs = DVector::from_fn(subject.law.len(), |index, _| strengths.cost(model, &model.state(index)));
     let weights = (-&costs).add_scalar(costs.min()).map(f64::exp);

@@ -12,7 +12,7 @@ use slips::{Part, Slip};
 use super::client::{Client, Fault, Stop, Tested};
 use super::record::Record;
 use super::samples::{SampleAudit, SampleReport};
-use super::subject::Subject;
+use super::subject::AuditedModel;
 use super::transitions::Transitions;
 use super::{Feature, Test};
 use crate::Result;
@@ -46,16 +46,16 @@ pub(super) struct Effort {
 
 struct Inquiry<'a, 'b> {
     client: &'a mut Client<'b>,
-    subjects: &'a [Subject],
-    culprit: &'a Subject,
+    subjects: &'a [AuditedModel],
+    culprit: &'a AuditedModel,
     effort: Effort,
 }
 
 /// The likely cause of `fault`, which `culprit` showed.
 pub(super) fn explain(
     client: &mut Client,
-    subjects: &[Subject],
-    culprit: &Subject,
+    subjects: &[AuditedModel],
+    culprit: &AuditedModel,
     fault: &Fault,
     effort: Effort,
 ) -> Tested<Option<String>> {
@@ -88,7 +88,7 @@ pub(super) fn explain(
 }
 
 /// Small models: the culprit first if it is one, the largest few, and two with each feature.
-fn witnesses<'a>(subjects: &'a [Subject], culprit: &'a Subject) -> Vec<&'a Subject> {
+fn witnesses<'a>(subjects: &'a [AuditedModel], culprit: &'a AuditedModel) -> Vec<&'a AuditedModel> {
     let few = || subjects.iter().rev().filter(|subject| (1..=WITNESSES.0).contains(&subject.law.len()));
     let featured =
         Feature::ALL.map(|feature| few().filter(move |subject| feature.is_in(&subject.potts)).take(2));
@@ -170,7 +170,8 @@ impl Inquiry<'_, '_> {
     /// A wrong boundary or numbering of a lattice. Its law lies on another graph, so it is no slip, but the ends of runs show it.
     fn neighbours(&mut self, fault: &Fault) -> Tested<Option<String>> {
         // On the smallest lattices every site is at the boundary.
-        let is_roomy = |it: &&Subject| it.model.lattice().is_some() && it.law.is_empty() && !is_costly(it);
+        let is_roomy =
+            |it: &&AuditedModel| it.model.lattice().is_some() && it.law.is_empty() && !is_costly(it);
         let Some(subject) = [self.culprit].into_iter().chain(self.subjects).find(is_roomy) else {
             return Ok(None);
         };
@@ -211,7 +212,7 @@ impl Inquiry<'_, '_> {
         Ok(None)
     }
 
-    fn examine(&mut self, subject: &Subject, work: usize) -> Result<Option<Fault>> {
+    fn examine(&mut self, subject: &AuditedModel, work: usize) -> Result<Option<Fault>> {
         let steps =
             (work / (subject.size() + 16)).min(EFFORTS[usize::from(self.is_lone())] * self.effort.budget);
         match Record::examine(self.client, subject, steps, Alpha::new(MISFIT)?) {
@@ -237,6 +238,6 @@ impl Inquiry<'_, '_> {
     }
 }
 
-fn is_costly(subject: &Subject) -> bool {
+fn is_costly(subject: &AuditedModel) -> bool {
     subject.price().is_some_and(|sweeps| sweeps * subject.size() as f64 > COSTLIEST)
 }

@@ -1,9 +1,9 @@
 //! What the models on which a sampler fails have in common.
 
 use crate::audit::Feature;
-use crate::audit::subject::Subject;
+use crate::audit::subject::AuditedModel;
 
-type Trait = fn(&Subject) -> bool;
+type Trait = fn(&AuditedModel) -> bool;
 
 /// What a model may have, and what to look at if only such models fail.
 const TRAITS: [(Trait, &str, &str); 10] = [
@@ -35,23 +35,24 @@ const TRAITS: [(Trait, &str, &str); 10] = [
     (|it| it.potts.q() > 2, "q over 2", ""),
 ];
 
-fn sides(subject: &Subject) -> &[usize] {
+fn sides(subject: &AuditedModel) -> &[usize] {
     subject.model.lattice().map_or(&[], |lattice| lattice.sides())
 }
 
-fn degree(subject: &Subject) -> usize {
+fn degree(subject: &AuditedModel) -> usize {
     let graph = subject.potts.graph();
     graph.free().iter().map(|&u| graph.neighbours(u).len()).max().unwrap_or(0)
 }
 
 /// The trait that every failing model has, and that the fewest others do. A third of those with it must fail.
-pub(super) fn describe(models: &[(&Subject, bool)]) -> Option<String> {
-    let vertices = |subject: &Subject| subject.potts.graph().vertices();
+pub(super) fn describe(models: &[(&AuditedModel, bool)]) -> Option<String> {
+    let vertices = |subject: &AuditedModel| subject.potts.graph().vertices();
     let failing = || models.iter().filter(|(_, fails)| *fails).map(|(subject, _)| *subject);
     let (smallest, failures) = (failing().map(vertices).min()?, failing().count());
-    let is_large = |subject: &Subject| vertices(subject) >= smallest;
+    let is_large = |subject: &AuditedModel| vertices(subject) >= smallest;
     let large = format!("{smallest} vertices or more");
-    let traits = TRAITS.iter().map(|(has, what, advice)| (has as &dyn Fn(&Subject) -> bool, *what, *advice));
+    let traits =
+        TRAITS.iter().map(|(has, what, advice)| (has as &dyn Fn(&AuditedModel) -> bool, *what, *advice));
     // A few small models may pass any faulty sampler, so size is named only from some size on.
     let size = (smallest >= 16).then_some((&is_large as _, large.as_str(), "; what changes at large sizes?"));
     let shared = traits.chain(size).filter(|(has, ..)| failing().all(has));

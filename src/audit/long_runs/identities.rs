@@ -8,7 +8,7 @@
 
 use super::moments::Moments;
 use super::torus;
-use crate::audit::subject::Subject;
+use crate::audit::subject::AuditedModel;
 use crate::model::{Graph, LatticeKind, Spin};
 
 /// The standard deviation aimed at in a local e-value. More gains faster from each exact start, and is noisier.
@@ -41,7 +41,7 @@ pub(super) struct Reading {
 }
 
 /// They are known for the Ising ferromagnet on a square torus.
-fn moments(subject: &Subject) -> Option<Moments> {
+fn moments(subject: &AuditedModel) -> Option<Moments> {
     let potts = &subject.potts;
     let lattice = potts.model().lattice().filter(|_| potts.q() == 2 && potts.is_uniform())?;
     match (lattice.kind(), lattice.sides(), lattice.is_periodic()) {
@@ -62,7 +62,7 @@ struct Residual {
 }
 
 pub(super) struct Identities<'a> {
-    subject: &'a Subject,
+    subject: &'a AuditedModel,
     /// The free vertices, in sets that hold no two neighbours.
     classes: Vec<Vec<usize>>,
     moments: Option<Moments>,
@@ -72,7 +72,7 @@ pub(super) struct Identities<'a> {
 }
 
 impl<'a> Identities<'a> {
-    pub fn new(subject: &'a Subject) -> Self {
+    pub fn new(subject: &'a AuditedModel) -> Self {
         let (classes, moments) = (colour(subject.potts.graph()), moments(subject));
         Self { subject, classes, moments, spins: vec![(0.0, 0.0); subject.potts.q()], residuals: Vec::new() }
     }
@@ -123,7 +123,7 @@ impl<'a> Identities<'a> {
 const CEILING: f64 = 1e30;
 
 /// The residuals of the two local identities at `u`.
-fn residuals_at(subject: &Subject, u: usize, state: &[Spin], spins: &mut [(f64, f64)]) -> [Residual; 2] {
+fn residuals_at(subject: &AuditedModel, u: usize, state: &[Spin], spins: &mut [(f64, f64)]) -> [Residual; 2] {
     let (potts, strengths) = (&subject.potts, &subject.strengths);
     for (spin, (gain, _)) in spins.iter_mut().enumerate() {
         *gain = strengths.gain(potts, u, spin, state);
@@ -170,7 +170,7 @@ mod tests {
 
     /// The mean of each e-value of `model` under the law of `other`.
     fn means(model: &Model, other: &Model) -> [[f64; 2]; 4] {
-        let (subject, law) = (Subject::new(model).unwrap(), Subject::new(other).unwrap().law);
+        let (subject, law) = (AuditedModel::new(model).unwrap(), AuditedModel::new(other).unwrap().law);
         let (mut identities, mut means) = (Identities::new(&subject), [[0.0; 2]; 4]);
         for (index, chance) in law.iter().enumerate() {
             let mut reading = Reading::default();

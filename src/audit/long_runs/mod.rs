@@ -13,7 +13,7 @@ use identities::{IDENTITIES, Identities, Identity, Reading};
 use super::Test;
 use super::client::{Client, Fault, Tested, count};
 use super::message::written;
-use super::subject::Subject;
+use super::subject::AuditedModel;
 use crate::model::Spin;
 use crate::stats::e_values::Bettors;
 use crate::stats::{Alpha, least};
@@ -72,7 +72,7 @@ impl Schedule {
 
 /// The long runs on one model.
 pub(super) struct LongRuns<'a> {
-    subject: &'a Subject,
+    subject: &'a AuditedModel,
     identities: Identities<'a>,
     bets: Bets,
     /// The false-alarm rate of this model's bets, however often they are read.
@@ -88,7 +88,7 @@ pub(super) struct LongRuns<'a> {
 
 impl<'a> LongRuns<'a> {
     /// A model whose visits are tallied state by state needs none.
-    pub fn new(subject: &'a Subject, alpha: Alpha) -> Option<Self> {
+    pub fn new(subject: &'a AuditedModel, alpha: Alpha) -> Option<Self> {
         (subject.law.is_empty() && subject.potts.q() <= SPINS).then(|| Self {
             subject,
             identities: Identities::new(subject),

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::fit::{Kept, Sieve};
 use super::lanes::LANES;
-use super::plan::Plan;
+use super::plan::Scheme;
 use super::scores::{History, PROBE_COLUMNS, Scoring};
 use crate::progress;
 
@@ -24,7 +24,7 @@ pub(super) struct Block {
 
 impl Block {
     /// `states` has the state before these `rows`, and then theirs.
-    pub fn score(plan: &Plan, rows: Range<usize>, states: &[u8], sieve: Sieve) -> Self {
+    pub fn score(plan: &Scheme, rows: Range<usize>, states: &[u8], sieve: Sieve) -> Self {
         let n = plan.graph.vertices();
         let mut histories = vec![[0; LANES + 1]; n];
         let row = |t: usize| &states[t.min(rows.len()) * n..][..n];

@@ -1,10 +1,10 @@
 //! From the record of the rows to a verdict.
 
 use super::fit::Curve;
-use super::plan::{Direction, Plan, Probe};
+use super::plan::{Direction, Probe, Scheme};
 use super::record::Record;
 use super::scores::column;
-use super::wording::{self, Fit, Subject};
+use super::wording::{self, Fit, Scored};
 use super::{SampleAudit, SampleFinding, SampleReport, SampleTest, Validity};
 use crate::Evidence;
 use crate::audit::Verdict;
@@ -27,7 +27,7 @@ const NORMAL_99: f64 = 2.3264;
 
 /// A sum of scores, with all that its test needs.
 struct Score {
-    subject: Subject,
+    subject: Scored,
     sum: f64,
     /// The sum of the conditional variances.
     variance: f64,
@@ -73,7 +73,7 @@ fn memory_of(variance: f64, changes: f64) -> f64 {
 
 struct Judge<'a> {
     record: &'a Record<'a>,
-    plan: &'a Plan,
+    plan: &'a Scheme,
     /// The first row after the burn-in, and the rows from there on.
     start: usize,
     rows: usize,
@@ -85,7 +85,7 @@ struct Judge<'a> {
 
 impl Judge<'_> {
     /// `colours` counts the groups of independent terms within a row, and `memory` is this score's own.
-    fn score(&self, subject: Subject, series: &Series, variance: f64, colours: usize, memory: f64) -> Score {
+    fn score(&self, subject: Scored, series: &Series, variance: f64, colours: usize, memory: f64) -> Score {
         let run = self.memory.and_then(|shared| {
             let memory = memory.max(shared);
             let batches = series.batches((BATCH * memory).max(series.rows as f64 / 256.0), FEWEST_BATCHES)?;
@@ -94,7 +94,7 @@ impl Judge<'_> {
             Some((floor.max(batches.variance / variance), batches))
         });
         let is_energy =
-            matches!(subject, Subject::All(Direction::Beta | Direction::Couplings | Direction::Fields));
+            matches!(subject, Scored::All(Direction::Beta | Direction::Couplings | Direction::Fields));
         let groups = colours * if self.memory.is_some() { series.rows.max(1) } else { 1 };
         let bound = if is_energy { self.plan.bound } else { 1.0 };
         Score { subject, sum: series.total(), variance, bound, groups: groups as f64, run }
@@ -103,7 +103,7 @@ impl Judge<'_> {
     fn direction(&self, index: usize) -> Score {
         let [scores, variances] = column::score(index).map(|column| self.record.series(column, self.start));
         self.score(
-            Subject::All(self.plan.directions[index]),
+            Scored::All(self.plan.directions[index]),
             &scores,
             variances.total(),
             self.plan.colours,
@@ -117,7 +117,7 @@ impl Judge<'_> {
             probes.reduce(|[a, b, c], [x, y, z]| [a.plus(x), b.plus(y), c.plus(z)])?;
         let memory = memory_of(variances.total(), changes.total());
         // Each of the two faces has its own colours.
-        Some(self.score(Subject::Seam(axis), &scores, variances.total(), 2 * self.plan.colours, memory))
+        Some(self.score(Scored::Seam(axis), &scores, variances.total(), 2 * self.plan.colours, memory))
     }
 
     fn probe(&self, index: usize) -> Score {
@@ -125,7 +125,7 @@ impl Judge<'_> {
             (self.plan.probes[index], self.record.probe(index, self.start));
         let ends = if matches!(probe, Probe::Pair(..)) { 2 } else { 1 };
         self.score(
-            Subject::One(probe),
+            Scored::One(probe),
             &scores,
             variances.total(),
             ends,
@@ -275,10 +275,10 @@ pub(super) fn judge(audit: &SampleAudit, record: &Record, mut notes: Vec<String>
         _ => Verdict::Pass,
     };
     notes.extend(wording::notes(record, audit.independent, rows, [energy_time, spin_time]));
-    let subjects = plan.directions.iter().map(|&direction| Subject::All(direction));
-    let subjects = subjects.chain(plan.seams.iter().map(|seam| Subject::Seam(seam.0)));
+    let subjects = plan.directions.iter().map(|&direction| Scored::All(direction));
+    let subjects = subjects.chain(plan.seams.iter().map(|seam| Scored::Seam(seam.0)));
     let mut tests: Vec<_> =
-        subjects.chain(plan.probes.iter().map(|&probe| Subject::One(probe))).map(Subject::test).collect();
+        subjects.chain(plan.probes.iter().map(|&probe| Scored::One(probe))).map(Scored::test).collect();
     tests.extend([SampleTest::Validity, SampleTest::Independence]);
     tests.sort_unstable();
     tests.dedup();

@@ -21,7 +21,7 @@ use std::path::Path;
 pub use num_traits::AsPrimitive;
 pub use report::{SampleFinding, SampleReport, SampleTest, Validity};
 
-use self::plan::Plan;
+use self::plan::Scheme;
 use self::states::States;
 use crate::Result;
 use crate::error::ensure;
@@ -66,7 +66,7 @@ impl SampleAudit {
 
     /// Likewise any table. Its columns go by their labels, if it has any.
     pub fn of_table(&self, model: &Model, table: Table) -> Result<SampleReport> {
-        let plan = Plan::new(model)?;
+        let plan = Scheme::new(model)?;
         table.read(|table| self.conclude(States::read(&plan, table, self.independent)?))
     }
 
@@ -104,7 +104,7 @@ impl SampleAudit {
         shape: Option<&[usize]>,
         rows: impl IntoIterator<Item: AsRef<[T]>>,
     ) -> Result<SampleReport> {
-        let (plan, mut row) = (Plan::new(model)?, Vec::new());
+        let (plan, mut row) = (Scheme::new(model)?, Vec::new());
         let mut states = States::new(&plan, shape)?;
         for (given, number) in rows.into_iter().zip(1usize..) {
             row.clear();

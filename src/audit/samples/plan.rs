@@ -50,7 +50,7 @@ impl Watch {
 }
 
 /// Energies are held as *gains*, which are minus the energy over `unit`, so that singles can hold them.
-pub(super) struct Plan {
+pub(super) struct Scheme {
     pub model: Model,
     pub graph: Arc<Graph>,
     pub q: usize,
@@ -76,7 +76,7 @@ pub(super) struct Plan {
     pub seams: Vec<(usize, Vec<usize>)>,
 }
 
-impl Plan {
+impl Scheme {
     pub fn new(model: &Model) -> Result<Self> {
         let q = model.spins()?;
         ensure!(q <= limits::SAMPLE_Q, TooLarge, "samples are audited up to q = {}", limits::SAMPLE_Q);

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::block::Block;
 use super::fit::Neighbourhoods;
 use super::lanes::LANES;
-use super::plan::Plan;
+use super::plan::Scheme;
 use super::repeats::Repeats;
 use super::scores::{PROBE_COLUMNS, column};
 use crate::progress;
@@ -17,7 +17,7 @@ const BATCH: (usize, usize) = (1 << 21, 256);
 const TIMED: [usize; 3] = [column::GAIN, column::SPIN0, column::score(0)[0]];
 
 pub(super) struct Record<'a> {
-    pub plan: &'a Plan,
+    pub plan: &'a Scheme,
     pub rows: usize,
     /// The last state that was scored, or at first the first state, and then those that wait.
     waiting: Vec<u8>,
@@ -32,7 +32,7 @@ pub(super) struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
-    pub fn new(plan: &'a Plan) -> Self {
+    pub fn new(plan: &'a Scheme) -> Self {
         let bins = ((1 << 22) / plan.probes.len()).clamp(16, 64) * 2;
         Self {
             plan,

@@ -9,7 +9,7 @@ use pulp::{Arch, Simd, WithSimd};
 
 use super::fit::{Kept, Sieve};
 use super::lanes::{LANES, Lanes, lanes};
-use super::plan::{Direction, Plan, Probe, Watch};
+use super::plan::{Direction, Probe, Scheme, Watch};
 
 /// What is summed over the vertices of a row. The scores of the plan's directions follow, each with its variance.
 pub(super) mod column {
@@ -46,7 +46,7 @@ fn before(history: &History) -> &[u8; LANES] {
 
 /// The scoring of some vertices in one block. Lanes past `rows` repeat the last row.
 pub(super) struct Scoring<'a> {
-    plan: &'a Plan,
+    plan: &'a Scheme,
     histories: &'a [History],
     vertices: Range<usize>,
     /// The rows of the whole file that the block holds.
@@ -124,7 +124,7 @@ fn settle(seen: &mut Vec<[Lanes; PROBE_COLUMNS]>, sums: &mut Vec<[f32; PROBE_COL
 
 impl<'a> Scoring<'a> {
     pub fn new(
-        plan: &'a Plan,
+        plan: &'a Scheme,
         histories: &'a [History],
         vertices: Range<usize>,
         rows: Range<usize>,

@@ -2,7 +2,7 @@
 
 use pulp::Arch;
 
-use super::plan::Plan;
+use super::plan::Scheme;
 use super::record::Record;
 use crate::error::ensure;
 use crate::files::labels::{by_number, order};
@@ -56,7 +56,7 @@ impl Seen {
 
 /// Turns rows into states, and records them.
 pub(super) struct States<'a> {
-    plan: &'a Plan,
+    plan: &'a Scheme,
     record: Record<'a>,
     /// The numbers in a row, or 0 before the first.
     width: usize,
@@ -71,7 +71,7 @@ pub(super) struct States<'a> {
 
 impl<'a> States<'a> {
     /// `shape` is that of the array that the rows come from.
-    pub fn new(plan: &'a Plan, shape: Option<&[usize]>) -> Result<Self> {
+    pub fn new(plan: &'a Scheme, shape: Option<&[usize]>) -> Result<Self> {
         let graph = &plan.graph;
         let state = (0..graph.vertices()).map(|u| graph.pin(u).unwrap_or(0) as u8).collect();
         let (record, held, notes) = (Record::new(plan), Vec::new(), Vec::new());
@@ -81,7 +81,7 @@ impl<'a> States<'a> {
     }
 
     /// Reads all the rows of a table. Unless they are independent, they must be of one replica.
-    pub fn read(plan: &'a Plan, mut table: Table, is_independent: bool) -> Result<Self> {
+    pub fn read(plan: &'a Scheme, mut table: Table, is_independent: bool) -> Result<Self> {
         let mut states = Self::new(plan, table.array().map(|array| &array.shape[..]))?;
         let (mut numbers, mut row, mut first) = (Numbers::new(table)?, Vec::new(), None);
         let is_replica = |name: &String| ["replica", "chain"].contains(&&*name.to_lowercase());
@@ -205,7 +205,7 @@ impl<'a> States<'a> {
     /// Records the whole states among the spins that are held. If the numbers do not show how they are written, a pin
     /// must, unless it makes no difference.
     fn release(&mut self) -> Result<()> {
-        let Plan { model, graph, q, .. } = self.plan;
+        let Scheme { model, graph, q, .. } = self.plan;
         if self.seen.codings() == 0 {
             let column = |u| self.vertices.as_ref().map_or(Some(u), |all| all.iter().position(|&it| it == u));
             let pin = graph.pinned().next().and_then(|(u, spin)| Some((self.held.get(column(u)?)?, spin)));

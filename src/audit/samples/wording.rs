@@ -1,6 +1,6 @@
 //! Findings, their likely causes, and notes, in words.
 
-use super::plan::{Direction, Plan, Probe};
+use super::plan::{Direction, Probe, Scheme};
 use super::record::Record;
 use super::report::{OTHER_ORDER, decimals};
 use super::{SampleFinding, SampleTest};
@@ -16,14 +16,14 @@ const SHORT_RUN: f64 = 50.0;
 
 /// What a score is about.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Subject {
+pub(super) enum Scored {
     All(Direction),
     /// The pairs that face each other across the boundary of this axis.
     Seam(usize),
     One(Probe),
 }
 
-impl Subject {
+impl Scored {
     pub fn test(self) -> SampleTest {
         match self {
             Self::All(Direction::Beta) => SampleTest::Beta,
@@ -44,14 +44,14 @@ pub(super) struct Fit {
     pub reach: f64,
 }
 
-fn spin_name(plan: &Plan, spin: usize) -> String {
+fn spin_name(plan: &Scheme, spin: usize) -> String {
     if plan.model.is_ising() { ["−1", "+1"][spin].into() } else { format!("spin {spin}") }
 }
 
 /// The finding for a score whose `sum` is too far from 0.
 pub(super) fn score(
-    plan: &Plan,
-    subject: Subject,
+    plan: &Scheme,
+    subject: Scored,
     sum: f64,
     variance: f64,
     fit: Option<Fit>,
@@ -65,25 +65,25 @@ pub(super) fn score(
         format!("behaves as if the field on {} were {stronger}{place}{by}", spin_name(plan, spin.into()))
     };
     let (event, cause) = match subject {
-        Subject::All(Direction::Beta) => {
+        Scored::All(Direction::Beta) => {
             ("spins take values of low energy".into(), fit.map(|fit| of_beta(plan, fit)))
         }
-        Subject::All(Direction::Couplings) => (
+        Scored::All(Direction::Couplings) => (
             "spins satisfy their edges".into(),
             Some(format!("the couplings act {stronger} than the model's, against the fields")),
         ),
-        Subject::All(Direction::Fields) => {
+        Scored::All(Direction::Fields) => {
             let causes = "check their sign, their order, and that they are multiplied by β";
             (
                 "spins follow their fields".into(),
                 Some(format!("the fields act {stronger} than the model's; {causes}")),
             )
         }
-        Subject::All(Direction::Chance) => ("spins take their likelier values".into(), None),
-        Subject::All(Direction::Spin(spin)) => {
+        Scored::All(Direction::Chance) => ("spins take their likelier values".into(), None),
+        Scored::All(Direction::Spin(spin)) => {
             (format!("vertices have {}", spin_name(plan, spin.into())), Some(field("", spin)))
         }
-        Subject::Seam(axis) => {
+        Scored::Seam(axis) => {
             let lattice = plan.graph.lattice().filter(|lattice| lattice.is_periodic());
             let cause = match lattice.map(|lattice| lattice.sides()[axis] % 2) {
                 Some(0) => WRAPS.into(),
@@ -92,11 +92,11 @@ pub(super) fn score(
             };
             (format!("sites at the two ends of the {} axis agree", ["x", "y", "z"][axis]), Some(cause))
         }
-        Subject::One(Probe::Vertex(u, spin)) => (
+        Scored::One(Probe::Vertex(u, spin)) => (
             format!("vertex {u} has {}", spin_name(plan, spin.into())),
             Some(field(&format!(" at vertex {u}"), spin)),
         ),
-        Subject::One(Probe::Pair(u, v)) => {
+        Scored::One(Probe::Pair(u, v)) => {
             let joining = plan.graph.incident(u as usize).filter(|&(other, _)| other == v as usize);
             let cause = match joining.map(|(_, edge)| plan.model.hamiltonian().coupling(edge)).sum::<f64>() {
                 0.0 => format!("the sampler may have an edge {u}-{v}, which the model lacks"),
@@ -118,7 +118,7 @@ pub(super) fn score(
     }
 }
 
-fn of_beta(plan: &Plan, Fit { beta: fit, reach }: Fit) -> String {
+fn of_beta(plan: &Scheme, Fit { beta: fit, reach }: Fit) -> String {
     let beta = plan.model.beta();
     let is_near = |value: f64| (fit - value).abs() <= 2.0 * reach && (beta - value).abs() > 8.0 * reach;
     let convention = "an Ising β is half the Potts β of the same law";
@@ -138,7 +138,7 @@ fn of_beta(plan: &Plan, Fit { beta: fit, reach }: Fit) -> String {
 
 /// One fault moves many scores, and only the first is likely to name it. But on a lattice with unequal sides, a wrong
 /// numbering looks like a hotter model with a wrong boundary.
-pub(super) fn settle_causes(plan: &Plan, findings: &mut [SampleFinding]) {
+pub(super) fn settle_causes(plan: &Scheme, findings: &mut [SampleFinding]) {
     let is_oblong =
         plan.graph.lattice().is_some_and(|it| it.sides().windows(2).any(|pair| pair[0] != pair[1]));
     let has = |test| findings.iter().any(|finding| finding.test == test);
@@ -149,7 +149,7 @@ pub(super) fn settle_causes(plan: &Plan, findings: &mut [SampleFinding]) {
     findings.iter_mut().skip(1).for_each(|finding| finding.cause = None);
 }
 
-pub(super) fn moved_pin(plan: &Plan, row: usize, vertex: usize, spin: usize) -> SampleFinding {
+pub(super) fn moved_pin(plan: &Scheme, row: usize, vertex: usize, spin: usize) -> SampleFinding {
     let pin = spin_name(plan, plan.graph.pin(vertex).unwrap_or(0));
     SampleFinding {
         test: SampleTest::Validity,

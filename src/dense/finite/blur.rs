@@ -3,7 +3,7 @@
 use nalgebra::DMatrix;
 
 use super::FiniteChain;
-use super::rows::Rows;
+use super::rows::NormalisedRows;
 use crate::numeric::{Interval, Pseudospectrum, Weight, Wide, larger};
 use crate::{Result, limits};
 
@@ -33,7 +33,7 @@ impl FiniteChain {
     }
 
     /// That of P less its limit, which has 0 in place of the eigenvalue 1.
-    fn pseudospectrum(&self, rows: &Rows, count: usize) -> Result<Option<Pseudospectrum>> {
+    fn pseudospectrum(&self, rows: &NormalisedRows, count: usize) -> Result<Option<Pseudospectrum>> {
         let (n, law) = (self.law.len(), self.weights());
         let deflated = || DMatrix::from_fn(n, n, |x, y| (rows.enclosed(x, y).midpoint() - law[y]).to_f64());
         (n <= limits::ROUNDED_STATES)

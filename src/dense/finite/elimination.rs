@@ -122,7 +122,7 @@ fn weights<F: Float>(rates: &Kernel<f64>, last: usize) -> Option<Vec<Wide>> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::exact_law::{Budget, exact_law};
+    use super::super::exact_law::{WorkLeft, exact_law};
     use super::*;
     use crate::random::{Seed, Source};
 
@@ -137,7 +137,7 @@ mod tests {
             };
             let rates = Kernel::from_entries(n, (0..n * n).map(&mut rate).collect());
             let fraction = |x, y| Wide::from(*rates.entry(x, y)).to_rational();
-            let exact = exact_law(&rates, fraction, 0, Budget::UNLIMITED).unwrap();
+            let exact = exact_law(&rates, fraction, 0, WorkLeft::UNLIMITED).unwrap();
             let found = enclosed_law(&rates, n / 2);
             assert!(found.len() == n && found.iter().all(|mass| mass.relative_width() < 1e-11), "{n}");
             assert!(found.iter().zip(&exact).all(|(found, exact)| found.contains(exact)), "{n}");

@@ -8,9 +8,9 @@ use crate::dense::Kernel;
 use crate::numeric::{Rational, Weight};
 
 /// The work that is left, in rough nanoseconds. It is judged by the sizes of the numbers, never by the clock.
-pub(super) struct Budget(u64);
+pub(super) struct WorkLeft(u64);
 
-impl Budget {
+impl WorkLeft {
     pub const UNLIMITED: Self = Self(u64::MAX);
 
     /// A tenth of a second, and for many states about what floating point would take.
@@ -37,7 +37,7 @@ pub(super) fn exact_law<W: Weight>(
     support: &Kernel<W>,
     rate: impl Fn(usize, usize) -> Rational,
     recurrent: usize,
-    mut budget: Budget,
+    mut budget: WorkLeft,
 ) -> Option<Vec<Rational>> {
     let rates = Rates { support, rate };
     let weights =
@@ -63,7 +63,7 @@ impl<W: Weight, F: Fn(usize, usize) -> Rational> Rates<'_, W, F> {
     }
 
     /// The weights that detailed balance gives, if it holds. This is quadratic, not cubic.
-    fn balanced(&self, start: usize, budget: &mut Budget) -> Option<Vec<Rational>> {
+    fn balanced(&self, start: usize, budget: &mut WorkLeft) -> Option<Vec<Rational>> {
         let mut weights = vec![Rational::ZERO; self.support.states()];
         weights[start] = Rational::ONE;
         let mut reached = vec![start];
@@ -83,7 +83,7 @@ impl<W: Weight, F: Fn(usize, usize) -> Rational> Rates<'_, W, F> {
     }
 
     /// The stationary weights, by watching the chain on ever fewer states, down to `last`.
-    fn eliminated(&self, last: usize, budget: &mut Budget) -> Option<Vec<Rational>> {
+    fn eliminated(&self, last: usize, budget: &mut WorkLeft) -> Option<Vec<Rational>> {
         let n = self.support.states();
         let swapped = |x: usize| {
             if x == last {
@@ -129,9 +129,9 @@ mod tests {
         let kernel =
             Kernel::from_entries(3, [5, 5, 0, 1, 6, 3, 0, 2, 8].map(|tenths| ratio(tenths, 10)).to_vec());
         let rates = Rates { support: &kernel, rate: |x, y| kernel.entry(x, y).clone() };
-        let (expected, mut budget) = (vec![ratio(1, 5), ratio(1, 1), ratio(3, 2)], Budget::UNLIMITED);
+        let (expected, mut budget) = (vec![ratio(1, 5), ratio(1, 1), ratio(3, 2)], WorkLeft::UNLIMITED);
         assert_eq!(rates.balanced(1, &mut budget), Some(expected.clone()));
         assert_eq!(rates.eliminated(1, &mut budget), Some(expected));
-        assert_eq!(rates.eliminated(1, &mut Budget(1000)), None);
+        assert_eq!(rates.eliminated(1, &mut WorkLeft(1000)), None);
     }
 }

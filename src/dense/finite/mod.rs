@@ -10,8 +10,8 @@ mod saved;
 use std::fmt::Debug;
 use std::hash::Hash;
 
-use self::exact_law::{Budget, exact_law};
-use self::rows::Rows;
+use self::exact_law::{WorkLeft, exact_law};
+use self::rows::NormalisedRows;
 use super::mixing::{Goal, Powers};
 use super::{Kernel, MixingTime, NumericalGap};
 use crate::chain::Step;
@@ -44,14 +44,14 @@ pub struct FiniteChain {
 #[derive(Clone, Debug)]
 enum Matrix {
     Fractions(Kernel<Rational>),
-    Doubles(Rows),
+    Doubles(NormalisedRows),
 }
 
 impl FiniteChain {
     /// The chain with this kernel. Refuses one with more than one stationary law.
     pub fn new(kernel: Kernel<Rational>) -> Result<Self> {
         let recurrent = recurrent_state(&kernel)?;
-        let law = exact_law(&kernel, |x, y| kernel.entry(x, y).clone(), recurrent, Budget::UNLIMITED);
+        let law = exact_law(&kernel, |x, y| kernel.entry(x, y).clone(), recurrent, WorkLeft::UNLIMITED);
         let law =
             law.ok_or_else(|| Error::TooLarge("the stationary law takes too long in fractions".into()))?;
         Ok(Self { matrix: Matrix::Fractions(kernel), law, inexact: None, recurrent, is_transposed: false })
@@ -99,14 +99,14 @@ impl FiniteChain {
     /// # Ok::<(), swtree::Error>(())
     /// ```
     pub fn from_rows(rows: impl IntoIterator<Item: AsRef<[f64]>>) -> Result<Self> {
-        let rows = Rows::new(square(rows)?, None);
+        let rows = NormalisedRows::new(square(rows)?, None);
         rows.check()?;
         Self::of_rows(rows)
     }
 
-    fn of_rows(mut rows: Rows) -> Result<Self> {
+    fn of_rows(mut rows: NormalisedRows) -> Result<Self> {
         let recurrent = recurrent_state(rows.given())?;
-        let budget = Budget::for_states(rows.given().states());
+        let budget = WorkLeft::for_states(rows.given().states());
         let (law, inexact) = match exact_law(rows.given(), |x, y| rows.fraction(x, y), recurrent, budget) {
             Some(law) => (law, None),
             None => {
@@ -169,7 +169,7 @@ impl FiniteChain {
     }
 
     /// The rows, if they had lost digits.
-    fn rounded(&self) -> Option<&Rows> {
+    fn rounded(&self) -> Option<&NormalisedRows> {
         match &self.matrix {
             Matrix::Doubles(rows) if rows.rounding.is_some() => Some(rows),
             _ => None,
@@ -227,7 +227,7 @@ impl FiniteChain {
     }
 
     /// The rows averaged with their time reversal, and the law of that.
-    fn balanced(&self, rows: &Rows) -> (Kernel<Interval>, Vec<Interval>) {
+    fn balanced(&self, rows: &NormalisedRows) -> (Kernel<Interval>, Vec<Interval>) {
         // Symmetric flows make a reversible chain whatever the weights, so their error costs no width.
         let weights: Vec<_> = self.law.iter().map(Interval::from).collect();
         let flow = |x: usize, y: usize| weights[x] * rows.enclosed(x, y) + weights[y] * rows.enclosed(y, x);

@@ -18,7 +18,7 @@ const SIMPLE: f64 = 1e6;
 
 /// The chain that moves in proportion to each row of a matrix of doubles.
 #[derive(Clone, Debug)]
-pub(super) struct Rows {
+pub(super) struct NormalisedRows {
     given: Kernel<f64>,
     sums: Vec<f64>,
     /// What the entries went through, if they show it or their file did.
@@ -26,7 +26,7 @@ pub(super) struct Rows {
     kernel: OnceLock<Kernel<Rational>>,
 }
 
-impl Rows {
+impl NormalisedRows {
     pub fn new(given: Kernel<f64>, rounding: Option<Rounding>) -> Self {
         let sums = (0..given.states()).map(|x| pairwise_sum(given.row(x))).collect();
         let mut rows = Self { given, sums, rounding, kernel: OnceLock::new() };

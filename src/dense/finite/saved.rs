@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::FiniteChain;
 use super::rounding::Rounding;
-use super::rows::Rows;
+use super::rows::NormalisedRows;
 use crate::dense::Kernel;
 use crate::error::ensure;
 use crate::files::labels::{by_number, order, places};
@@ -16,7 +16,7 @@ const DECIMALS: usize = 6;
 
 /// The numbers of a file, each row with its place, and the labels of its rows and columns, if it has any.
 #[derive(Default)]
-struct Saved {
+struct SavedMatrix {
     rows: Vec<Vec<f64>>,
     places: Vec<String>,
     labels: [Vec<String>; 2],
@@ -37,7 +37,7 @@ impl FiniteChain {
         table.read(|mut table| {
             let binary = table.array().and_then(|array| array.precision);
             let mut numbers = Numbers::new(table)?;
-            let mut saved = Saved::read(&mut numbers)?;
+            let mut saved = SavedMatrix::read(&mut numbers)?;
             saved.check_entries()?;
             saved.sort_columns()?;
             let is_transposed = saved.orient(binary.map(|(bits, _)| 0.5f64.powi(bits)))?;
@@ -49,13 +49,13 @@ impl FiniteChain {
             });
             Ok(Self {
                 is_transposed,
-                ..Self::of_rows(Rows::new(given, binary.map(Rounding::binary).or(printed)))?
+                ..Self::of_rows(NormalisedRows::new(given, binary.map(Rounding::binary).or(printed)))?
             })
         })
     }
 }
 
-impl Saved {
+impl SavedMatrix {
     fn read(numbers: &mut Numbers) -> Result<Self> {
         if let Some(shape) = numbers.table.array().map(|array| &array.shape) {
             ensure!(

@@ -3,14 +3,14 @@
 //! A cluster moves as one, so the sum over open sets is a product over the classes of vertices that σ' shifts alike.
 //! Each factor sums over the partitions of its class into clusters.
 
-use super::patches::{Patches, subsums, sum_of_products};
+use super::patches::{IndexedPatches, subsums, sum_of_products};
 use crate::Result;
 use crate::dense::Kernel;
 use crate::model::Potts;
 use crate::numeric::{Weight, product, sum};
 
 pub(super) fn kernel<W: Weight>(model: &Potts) -> Result<Kernel<W>> {
-    let (patches, q) = (Patches::<W>::new(model)?, model.q());
+    let (patches, q) = (IndexedPatches::<W>::new(model)?, model.q());
     let totals = patches.tabulate(W::one(), |patch, _| match patches.connected[patch].is_zero() {
         true => W::one(),
         false => sum((0..q).map(|shift| patches.fields(patch, shift))),

@@ -12,7 +12,7 @@ use crate::{Result, limits, progress};
 
 /// A patch as a number in base q + 1. Digit i is 0 if free vertex i is absent, and else 1 more than its spin.
 /// Disjoint patches add.
-pub(super) type Patch = usize;
+pub(super) type PatchIndex = usize;
 
 /// The weight of "some edge is open" on two disjoint sets of edges together.
 fn either<W: Weight>(a: W, b: &W) -> W {
@@ -28,7 +28,7 @@ pub(super) fn subsums(first: usize, terms: impl Iterator<Item = usize>) -> Vec<u
     sums
 }
 
-pub(super) struct Patches<'a, W> {
+pub(super) struct IndexedPatches<'a, W> {
     model: &'a Potts,
     /// The weight of "some edge between these two free vertices is open", where they differ and where they agree.
     links: Vec<Vec<[W; 2]>>,
@@ -38,7 +38,7 @@ pub(super) struct Patches<'a, W> {
     pub connected: Vec<W>,
 }
 
-impl<'a, W: Weight> Patches<'a, W> {
+impl<'a, W: Weight> IndexedPatches<'a, W> {
     pub fn new(model: &'a Potts) -> Result<Self> {
         model.state_count_within(limits::DENSE_STATES)?;
         let (graph, q, free) = (model.graph(), model.q(), model.graph().free());
@@ -89,7 +89,7 @@ impl<'a, W: Weight> Patches<'a, W> {
     pub fn tabulate<T: Clone + Send + Sync>(
         &self,
         empty: T,
-        value: impl Fn(Patch, &[T]) -> T + Sync,
+        value: impl Fn(PatchIndex, &[T]) -> T + Sync,
     ) -> Vec<T> {
         let mut table = vec![empty; self.count()];
         for size in 1..=self.links.len() {
@@ -107,11 +107,11 @@ impl<'a, W: Weight> Patches<'a, W> {
     }
 
     /// The patch of one free vertex, by its place among them, and its spin.
-    pub fn single(&self, (i, spin): (usize, Spin)) -> Patch {
+    pub fn single(&self, (i, spin): (usize, Spin)) -> PatchIndex {
         (spin + 1) * (self.model.q() + 1).pow(i as u32)
     }
 
-    pub fn members(&self, patch: Patch) -> impl Iterator<Item = (usize, Spin)> + Clone + use<W> {
+    pub fn members(&self, patch: PatchIndex) -> impl Iterator<Item = (usize, Spin)> + Clone + use<W> {
         let base = self.model.q() + 1;
         let rests =
             std::iter::successors(Some(patch), move |rest| Some(rest / base)).take_while(|&rest| rest > 0);
@@ -129,7 +129,7 @@ impl<'a, W: Weight> Patches<'a, W> {
     }
 
     /// The weight of "some edge from the patch to a pin is open".
-    pub fn pinned(&self, patch: Patch) -> W {
+    pub fn pinned(&self, patch: PatchIndex) -> W {
         self.members(patch).fold(W::zero(), |some, (i, spin)| either(some, &self.pins[i][spin]))
     }
 
@@ -153,7 +153,7 @@ impl<'a, W: Weight> Patches<'a, W> {
     }
 
     /// The weight that the fields give the patch after a shift, in any type.
-    pub fn fields<V: Weight>(&self, patch: Patch, shift: usize) -> V {
+    pub fn fields<V: Weight>(&self, patch: PatchIndex, shift: usize) -> V {
         let (free, q) = (self.model.graph().free(), self.model.q());
         product(self.members(patch).map(|(i, spin)| self.model.field(free[i], (spin + shift) % q)))
     }

@@ -5,18 +5,18 @@
 
 use rayon::prelude::*;
 
-use super::patches::{Patch, Patches, subsums};
+use super::patches::{IndexedPatches, PatchIndex, subsums};
 use crate::Result;
 use crate::dense::Kernel;
 use crate::model::{Potts, Spin};
 use crate::numeric::{Constant, Rational, Weight, Wide, sum};
 
 /// Each set that can be the cluster in `state`: its patch, and its chance with no edge to a pin open.
-fn clusters<W: Weight>(patches: &Patches<W>, state: &[(usize, Spin)]) -> Vec<(Patch, W)> {
+fn clusters<W: Weight>(patches: &IndexedPatches<W>, state: &[(usize, Spin)]) -> Vec<(PatchIndex, W)> {
     let sets =
         subsums(0, state.iter().map(|&member| patches.single(member))).into_iter().zip(patches.closed(state));
     let possible = sets.enumerate().filter(|(_, (patch, _))| !patches.connected[*patch].is_zero());
-    let chance = |(set, (patch, closed)): (usize, (Patch, W))| {
+    let chance = |(set, (patch, closed)): (usize, (PatchIndex, W))| {
         let holds_the_first = W::whole(set.count_ones() as usize) / W::whole(state.len());
         (patch, holds_the_first * closed * &patches.connected[patch])
     };
@@ -24,7 +24,7 @@ fn clusters<W: Weight>(patches: &Patches<W>, state: &[(usize, Spin)]) -> Vec<(Pa
 }
 
 /// The chances that Metropolis accepts a shift, and that it rejects it.
-fn metropolis<W: Weight>(patches: &Patches<W>, patch: Patch, shift: usize) -> [W; 2] {
+fn metropolis<W: Weight>(patches: &IndexedPatches<W>, patch: PatchIndex, shift: usize) -> [W; 2] {
     let ratio = patches.fields::<W>(patch, shift) / patches.fields::<W>(patch, 0);
     let ratio_is =
         |low: f64, high: f64| Wide::from(low) < ratio.approx() && ratio.approx() < Wide::from(high);
@@ -44,7 +44,7 @@ fn metropolis<W: Weight>(patches: &Patches<W>, patch: Patch, shift: usize) -> [W
 }
 
 pub(super) fn kernel<W: Weight>(model: &Potts) -> Result<Kernel<W>> {
-    let (patches, q, n) = (Patches::<W>::new(model)?, model.q(), model.graph().free().len());
+    let (patches, q, n) = (IndexedPatches::<W>::new(model)?, model.q(), model.graph().free().len());
     let each = W::one() / W::whole(q - 1);
     // For each patch that can be a cluster, the weight of each shift. Shift 0 gathers the pins and the rejections.
     let moves = patches.tabulate(Vec::new(), |patch, _| {
@@ -79,8 +79,8 @@ pub(super) fn kernel<W: Weight>(model: &Potts) -> Result<Kernel<W>> {
 
 /// The stationary mean of the number of free vertices in the cluster. It does not grow through a pin.
 pub(super) fn mean_size<W: Weight>(model: &Potts) -> Result<W> {
-    let (patches, law) = (Patches::<W>::new(model)?, model.law::<W>()?);
-    let size = |(patch, chance): (Patch, W)| {
+    let (patches, law) = (IndexedPatches::<W>::new(model)?, model.law::<W>()?);
+    let size = |(patch, chance): (PatchIndex, W)| {
         chance * (W::one() + patches.pinned(patch)) * W::whole(patches.members(patch).count())
     };
     let in_state =

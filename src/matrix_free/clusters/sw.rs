@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::patches::{Patch, Patches, bits};
 use crate::matrix_free::bonds::Bonds;
-use crate::matrix_free::operator::{Cost, Method, Operator};
+use crate::matrix_free::operator::{Cost, Operator, Representation};
 use crate::model::Spin;
 use crate::numeric::{Lanczos, vectorised};
 use crate::{Result, progress};
@@ -73,7 +73,7 @@ impl VertexSets {
     }
 }
 
-impl Method for VertexSets {
+impl Representation for VertexSets {
     fn cost(&self) -> Cost {
         let Self(patches) = self;
         let (states, q, n) = (patches.bonds.states(), patches.bonds.q as f64, patches.bonds.vertices as i32);
@@ -99,7 +99,7 @@ impl Method for VertexSets {
         let bonds = &patches.bonds;
         let connecting = patches.connecting_bonds(&patches.all_bonds());
         let of_spin = |spin| (0..self.shifts()).map(|shift| self.table(&connecting, spin, shift)).collect();
-        let rows = Rows { patches, tables: (0..patches.spins()).map(of_spin).collect() };
+        let rows = UnscaledKernel { patches, tables: (0..patches.spins()).map(of_spin).collect() };
 
         // The odds of a bond stand for its chance over w, and each side of the step pays √w of that back.
         let inner = |number: usize, is_satisfied| match bonds.list[number] {
@@ -128,7 +128,7 @@ impl Method for VertexSets {
 }
 
 /// The kernel but for its factors √w.
-struct Rows<'a> {
+struct UnscaledKernel<'a> {
     patches: &'a Patches,
     /// By spin, then by shift. Where all are alike there is one.
     tables: Vec<Vec<Vec<f64>>>,
@@ -136,7 +136,7 @@ struct Rows<'a> {
 
 /// Part of a row, on `L` columns side by side that differ in the spins of the last few vertices.
 #[derive(Clone, Copy)]
-struct Term<const L: usize> {
+struct RowTerm<const L: usize> {
     factors: [f64; L],
     /// What the part adds to the number of the group of columns.
     offset: usize,
@@ -146,14 +146,14 @@ struct Term<const L: usize> {
 #[derive(Default)]
 struct Scratch<const L: usize> {
     patches: Vec<Patch>,
-    inner: Vec<Term<L>>,
-    outer: Vec<Term<L>>,
-    next: Vec<Term<L>>,
+    inner: Vec<RowTerm<L>>,
+    outer: Vec<RowTerm<L>>,
+    next: Vec<RowTerm<L>>,
     /// For each shift and column, the place in that shift's table.
     places: Vec<[usize; L]>,
 }
 
-impl Rows<'_> {
+impl UnscaledKernel<'_> {
     /// The product of each of the `rows` with `x`, which may stop short at the columns with a first spin of 0.
     fn times<const L: usize>(&self, rows: &[usize], x: &[f64]) -> Vec<f64> {
         let product = |scratch: &mut Scratch<L>, &state: &usize| {
@@ -173,13 +173,13 @@ impl Rows<'_> {
         // The largest patch makes the inner loop, and the others together the outer one.
         patches.sort_unstable_by_key(|patch| patch.members.count_zeros());
         outer.clear();
-        outer.push(Term { factors: [1.0; L], offset: 0 });
+        outer.push(RowTerm { factors: [1.0; L], offset: 0 });
         for &patch in &patches[1..] {
             self.terms(patch, x.len(), places, inner);
             next.clear();
             for (a, b) in outer.iter().flat_map(|a| inner.iter().map(move |b| (a, b))) {
                 let factors = std::array::from_fn(|i| a.factors[i] * b.factors[i]);
-                next.push(Term { factors, offset: a.offset + b.offset });
+                next.push(RowTerm { factors, offset: a.offset + b.offset });
             }
             std::mem::swap(outer, next);
         }
@@ -203,7 +203,7 @@ impl Rows<'_> {
         patch: Patch,
         groups: usize,
         places: &mut Vec<[usize; L]>,
-        terms: &mut Vec<Term<L>>,
+        terms: &mut Vec<RowTerm<L>>,
     ) {
         // L tells q, and so lets the compiler unroll the loops over it.
         let q = match L {
@@ -240,7 +240,7 @@ impl Rows<'_> {
                 let table = &tables[shift.min(tables.len() - 1)][..];
                 (0..L).for_each(|i| factors[i] *= table[places[i]]);
             }
-            terms.push(Term { factors, offset });
+            terms.push(RowTerm { factors, offset });
             for wheel in &mut wheels[..count] {
                 let shift = if wheel.shift + 1 == q { 0 } else { wheel.shift + 1 };
                 places[wheel.shift].iter_mut().for_each(|place| *place -= wheel.step);
@@ -270,8 +270,8 @@ struct Wheel {
 #[inline(always)]
 fn add_products<const L: usize, const N: usize>(
     totals: &mut [f64; L],
-    outer: &[Term<L>; N],
-    inner: &[Term<L>],
+    outer: &[RowTerm<L>; N],
+    inner: &[RowTerm<L>],
     x: &[[f64; L]],
 ) {
     let mut sums = [[0.0; L]; N];

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::patches::{Patch, Patches, Set, bits, in_base};
 use crate::matrix_free::bonds::Bonds;
-use crate::matrix_free::operator::{Cost, Method, Operator, amplitudes};
+use crate::matrix_free::operator::{Cost, Operator, Representation, amplitudes};
 use crate::numeric::Lanczos;
 use crate::{Result, progress};
 
@@ -79,7 +79,7 @@ impl Wolff {
     }
 }
 
-impl Method for Wolff {
+impl Representation for Wolff {
     fn cost(&self) -> Cost {
         let (patches, bonds) = (&self.patches, &self.patches.bonds);
         let (q, n, tables) =

@@ -6,6 +6,6 @@ mod shallow;
 mod subtree;
 mod symmetry;
 
-pub(super) use root::Tree;
+pub(super) use root::TreeKernel;
 pub(super) use shallow::Shallow;
 pub(super) use symmetry::Sectors;

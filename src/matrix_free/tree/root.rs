@@ -1,15 +1,15 @@
 //! SW on any tree with pins: where to root it, and what it costs.
 
-use super::subtree::{DENSE_STATES, Law, Subtree, Vertex, log_weights};
+use super::subtree::{DENSE_STATES, Law, SubtreeKernel, Vertex, log_weights};
 use crate::Result;
 use crate::matrix_free::bonds::{Bonds, End};
-use crate::matrix_free::operator::{Cost, Method, Operator, transpose};
+use crate::matrix_free::operator::{Cost, Operator, Representation, transpose};
 use crate::model::UnionFind;
 use crate::numeric::Lanczos;
 
 /// A vertex and what hangs from it.
 #[derive(Debug)]
-pub(in crate::matrix_free) struct Tree {
+pub(in crate::matrix_free) struct TreeKernel {
     vertex: usize,
     pub(super) law: Law,
     /// The strength of the bond to the pins of each spin.
@@ -17,7 +17,7 @@ pub(in crate::matrix_free) struct Tree {
     pub(super) children: Vec<Self>,
 }
 
-impl Tree {
+impl TreeKernel {
     /// The tree that the free vertices form, if they do. Work grows by q + 1 with each level, and the kernel does
     /// not depend on the root, so the cheapest root is taken.
     pub fn new(bonds: &Bonds) -> Option<Self> {
@@ -69,7 +69,11 @@ impl Tree {
     }
 
     fn work_as_child(&self) -> f64 {
-        Subtree::work(self.law.q as f64, self.states(), self.children.iter().map(Self::work_as_child).sum())
+        SubtreeKernel::work(
+            self.law.q as f64,
+            self.states(),
+            self.children.iter().map(Self::work_as_child).sum(),
+        )
     }
 
     /// A bound on the bytes of the matrices written out below this vertex.
@@ -80,13 +84,13 @@ impl Tree {
         self.children.iter().map(|child| own + child.written_out()).sum()
     }
 
-    fn with_children<T>(&self, build: impl Fn(Law, &[f64], &[&Subtree]) -> T) -> T {
+    fn with_children<T>(&self, build: impl Fn(Law, &[f64], &[&SubtreeKernel]) -> T) -> T {
         let children: Vec<_> = self.children.iter().map(Self::subtree).collect();
         build(self.law, &self.pins, &children.iter().collect::<Vec<_>>())
     }
 
-    pub(super) fn subtree(&self) -> Subtree {
-        self.with_children(Subtree::above)
+    pub(super) fn subtree(&self) -> SubtreeKernel {
+        self.with_children(SubtreeKernel::above)
     }
 }
 
@@ -98,7 +102,7 @@ pub(super) fn cost_at_root(q: usize, states: f64, work: f64) -> Cost {
     Cost { bytes: 8.0 * (Lanczos::VECTORS + 2.25) * states, seconds: Cost::SW_STEPS * step }
 }
 
-impl Method for Tree {
+impl Representation for TreeKernel {
     fn cost(&self) -> Cost {
         let cost = cost_at_root(self.law.q, self.states(), self.work());
         Cost { bytes: cost.bytes + self.written_out(), ..cost }

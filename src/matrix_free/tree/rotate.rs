@@ -16,13 +16,13 @@ const CACHED: usize = 1 << 14;
 
 /// Vectors as the columns of a matrix: entry i of vector c is `entries[i * stride + c]`.
 #[derive(Clone, Copy)]
-pub(super) struct Columns<'a> {
+pub(super) struct ColumnVectors<'a> {
     pub entries: &'a [f64],
     pub stride: usize,
     pub count: usize,
 }
 
-impl<'a> Columns<'a> {
+impl<'a> ColumnVectors<'a> {
     pub fn new(entries: &'a [f64], count: usize) -> Self {
         Self { entries, stride: count, count }
     }
@@ -40,21 +40,21 @@ impl<'a> Columns<'a> {
 
 /// Where their images go: entry i of image c, times `weight`, is added to `entries[c * stride + i]`, or
 /// replaces it.
-pub(super) struct Rows<'a> {
+pub(super) struct Images<'a> {
     pub entries: &'a mut [f64],
     pub stride: usize,
     pub weight: f64,
     pub add: bool,
 }
 
-impl<'a> Rows<'a> {
+impl<'a> Images<'a> {
     pub fn new(entries: &'a mut [f64], stride: usize) -> Self {
         Self { entries, stride, weight: 1.0, add: false }
     }
 
     /// The part from entry `i` of image `c` on.
-    pub fn from(&mut self, c: usize, i: usize) -> Rows<'_> {
-        Rows { entries: &mut self.entries[c * self.stride + i..], ..*self }
+    pub fn from(&mut self, c: usize, i: usize) -> Images<'_> {
+        Images { entries: &mut self.entries[c * self.stride + i..], ..*self }
     }
 
     /// Delivers the first `len` entries of image `c`.
@@ -82,9 +82,9 @@ impl Aligned {
 
 /// Buffers that nested calls borrow and hand back, so that the hot loops never allocate.
 #[derive(Debug, Default)]
-pub(super) struct Pool(Vec<Aligned>);
+pub(super) struct BufferPool(Vec<Aligned>);
 
-impl Pool {
+impl BufferPool {
     /// Lends `work` a buffer of `len` stale entries.
     pub fn lend(&mut self, len: usize, work: impl FnOnce(&mut [f64], &mut Self)) {
         let spare = self.0.pop().filter(|buffer| buffer.0.len() >= len + LINE);
@@ -99,7 +99,7 @@ impl Pool {
 pub(super) trait Rotation: Sync {
     fn states(&self) -> usize;
 
-    fn rotate(&self, x: Columns, y: Rows, pool: &mut Pool);
+    fn rotate(&self, x: ColumnVectors, y: Images, pool: &mut BufferPool);
 }
 
 /// Writes a rotation out.
@@ -107,9 +107,9 @@ pub(super) fn matrix_of(rotation: &impl Rotation) -> DMatrix<f64> {
     let n = rotation.states();
     let (identity, mut matrix) = (DMatrix::identity(n, n), DMatrix::zeros(n, n));
     rotation.rotate(
-        Columns::new(identity.as_slice(), n),
-        Rows::new(matrix.as_mut_slice(), n),
-        &mut Pool::default(),
+        ColumnVectors::new(identity.as_slice(), n),
+        Images::new(matrix.as_mut_slice(), n),
+        &mut BufferPool::default(),
     );
     matrix
 }
@@ -122,9 +122,9 @@ fn strip_width(states: usize) -> usize {
 /// Rotates by the Kronecker product of `factors`, depth first, on one core.
 pub(super) fn kronecker(
     mut factors: impl Iterator<Item: Rotation> + Clone,
-    x: Columns,
-    mut y: Rows,
-    pool: &mut Pool,
+    x: ColumnVectors,
+    mut y: Images,
+    pool: &mut BufferPool,
 ) {
     let Some(first) = factors.next() else {
         return (0..x.count).for_each(|c| y.put(c, 1, |_| x.entries[c]));
@@ -138,26 +138,35 @@ pub(super) fn kronecker(
         let x = x.strip(start, width);
         pool.lend(rest * x.count * n, |half_done, pool| {
             for (k, rows) in half_done.chunks_exact_mut(x.count * n).enumerate() {
-                first.rotate(Columns { stride: rest * x.stride, ..x.below(k) }, Rows::new(rows, n), pool);
+                first.rotate(
+                    ColumnVectors { stride: rest * x.stride, ..x.below(k) },
+                    Images::new(rows, n),
+                    pool,
+                );
             }
             for c in 0..x.count {
-                let columns = Columns::new(half_done, x.count * n).strip(c * n, n);
-                kronecker(factors.clone(), columns, Rows { stride: rest, ..y.from(start + c, 0) }, pool);
+                let columns = ColumnVectors::new(half_done, x.count * n).strip(c * n, n);
+                kronecker(factors.clone(), columns, Images { stride: rest, ..y.from(start + c, 0) }, pool);
             }
         });
     }
 }
 
 /// Applies the Kronecker product of `factors` to one long vector, breadth first, on all cores.
-pub(super) fn kronecker_in_parallel(factors: &[impl Rotation], x: &[f64], mut y: Rows, pool: &mut Pool) {
+pub(super) fn kronecker_in_parallel(
+    factors: &[impl Rotation],
+    x: &[f64],
+    mut y: Images,
+    pool: &mut BufferPool,
+) {
     match factors {
         [] => y.put(0, 1, |_| x[0]),
         [only] => rotate_in_parallel(only, x, y),
         [first, middle @ .., last] => pool.lend(2 * x.len(), |buffers, _| {
             let (mut rotated, mut spare) = buffers.split_at_mut(x.len());
-            rotate_in_parallel(first, x, Rows::new(rotated, 0));
+            rotate_in_parallel(first, x, Images::new(rotated, 0));
             for factor in middle {
-                rotate_in_parallel(factor, rotated, Rows::new(spare, 0));
+                rotate_in_parallel(factor, rotated, Images::new(spare, 0));
                 std::mem::swap(&mut rotated, &mut spare);
             }
             rotate_in_parallel(last, rotated, y);
@@ -165,12 +174,12 @@ pub(super) fn kronecker_in_parallel(factors: &[impl Rotation], x: &[f64], mut y:
     }
 }
 
-fn rotate_in_parallel(factor: &impl Rotation, x: &[f64], Rows { entries, weight, add, .. }: Rows) {
+fn rotate_in_parallel(factor: &impl Rotation, x: &[f64], Images { entries, weight, add, .. }: Images) {
     let (n, width) = (factor.states(), strip_width(factor.states()));
     let strips = entries[..x.len()].par_chunks_mut(width * n).enumerate();
-    strips.for_each_init(Pool::default, |pool, (index, entries)| {
-        let strip = Columns::new(x, x.len() / n).strip(index * width, width);
-        factor.rotate(strip, Rows { entries, stride: n, weight, add }, pool);
+    strips.for_each_init(BufferPool::default, |pool, (index, entries)| {
+        let strip = ColumnVectors::new(x, x.len() / n).strip(index * width, width);
+        factor.rotate(strip, Images { entries, stride: n, weight, add }, pool);
     });
 }
 
@@ -194,7 +203,7 @@ impl Dense {
         Self { states: n, entries }
     }
 
-    pub fn rotate(&self, x: Columns, y: Rows) {
+    pub fn rotate(&self, x: ColumnVectors, y: Images) {
         let (n, padded) = (self.states, self.states.next_multiple_of(LINE));
         Arch::new().dispatch(Multiply { matrix: &self.entries.0[self.entries.range(n * padded)], n, x, y });
     }
@@ -205,7 +214,7 @@ impl Rotation for &Dense {
         self.states
     }
 
-    fn rotate(&self, x: Columns, y: Rows, _: &mut Pool) {
+    fn rotate(&self, x: ColumnVectors, y: Images, _: &mut BufferPool) {
         Dense::rotate(self, x, y);
     }
 }
@@ -213,8 +222,8 @@ impl Rotation for &Dense {
 struct Multiply<'a> {
     matrix: &'a [f64],
     n: usize,
-    x: Columns<'a>,
-    y: Rows<'a>,
+    x: ColumnVectors<'a>,
+    y: Images<'a>,
 }
 
 impl WithSimd for Multiply<'_> {
@@ -319,15 +328,15 @@ mod tests {
                 matrices.iter().fold(DMatrix::identity(1, 1), |product, next| product.kronecker(next));
             let dense: Vec<_> = matrices.iter().map(Dense::new).collect();
             let (n, x) = (product.nrows(), matrix(product.nrows(), 47));
-            let (rows, pool) = (x.transpose(), &mut Pool::default());
+            let (rows, pool) = (x.transpose(), &mut BufferPool::default());
 
             let mut y = x.clone();
-            let target = Rows { weight: 2.0, add: true, ..Rows::new(y.as_mut_slice(), n) };
-            kronecker(dense.iter(), Columns::new(rows.as_slice(), 47), target, pool);
+            let target = Images { weight: 2.0, add: true, ..Images::new(y.as_mut_slice(), n) };
+            kronecker(dense.iter(), ColumnVectors::new(rows.as_slice(), 47), target, pool);
             assert_eq!(y, &x + 2.0 * &product * &x, "{sizes:?}");
 
             let mut y = vec![f64::NAN; n];
-            kronecker_in_parallel(&Vec::from_iter(&dense), &x.as_slice()[..n], Rows::new(&mut y, 0), pool);
+            kronecker_in_parallel(&Vec::from_iter(&dense), &x.as_slice()[..n], Images::new(&mut y, 0), pool);
             assert_eq!(y, (&product * x.column(0)).as_slice(), "{sizes:?}");
         }
     }

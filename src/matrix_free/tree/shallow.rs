@@ -7,26 +7,26 @@
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 
-use super::root::{Tree, cost_at_root};
-use super::rotate::{Dense, Pool, Rows, kronecker_in_parallel};
-use super::subtree::{DENSE_STATES, Subtree, Term, Vertex};
+use super::root::{TreeKernel, cost_at_root};
+use super::rotate::{BufferPool, Dense, Images, kronecker_in_parallel};
+use super::subtree::{DENSE_STATES, SubtreeKernel, Term, Vertex};
 use crate::Result;
 use crate::matrix_free::bonds::Bonds;
-use crate::matrix_free::operator::{Cost, Method, Operator, amplitudes, update};
+use crate::matrix_free::operator::{Cost, Operator, Representation, amplitudes, update};
 use crate::numeric::{Noise, Ritz, larger, symmetric_eigen};
 
-/// Smaller children are quicker merged with their siblings, as [`Tree`] has them.
+/// Smaller children are quicker merged with their siblings, as [`TreeKernel`] has them.
 const FEWEST_STATES: f64 = 8.0;
 /// The change of basis adds a few roundings, which would show in a smaller gap.
 const LEAST_GAP: f64 = 1e-5;
 
 #[derive(Debug)]
-pub(in crate::matrix_free) struct Shallow(Tree);
+pub(in crate::matrix_free) struct Shallow(TreeKernel);
 
 impl Shallow {
     pub fn new(bonds: &Bonds) -> Option<Self> {
-        let is_small = |child: &Tree| (FEWEST_STATES..=DENSE_STATES as f64).contains(&child.states());
-        Tree::rootings(bonds)
+        let is_small = |child: &TreeKernel| (FEWEST_STATES..=DENSE_STATES as f64).contains(&child.states());
+        TreeKernel::rootings(bonds)
             .find(|tree| tree.children.len() >= 2 && tree.children.iter().all(is_small))
             .map(Self)
     }
@@ -49,14 +49,17 @@ impl Shallow {
             |a: usize, b: usize| Vec::from_iter(children.iter().map(|child| Dense::new(&child.loose[a][b])));
         let loose: Vec<Vec<_>> = (0..q).map(|a| (0..q).map(|b| loose(a, b)).collect()).collect();
 
-        let (n, mut pools) = (frozen[0].len(), Vec::from_iter((0..q).map(|_| Pool::default())));
+        let (n, mut pools) = (frozen[0].len(), Vec::from_iter((0..q).map(|_| BufferPool::default())));
         let apply = move |x: &[f64], y: &mut [f64]| {
             y.par_chunks_mut(n).zip(&mut pools).enumerate().for_each(|(a, (y, pool))| {
                 let (own, frozen) = (&x[a * n..][..n], frozen[a].as_slice());
                 update(y, |i, _| frozen[i] * own[i]);
                 for (b, factors) in loose[a].iter().enumerate() {
-                    let y =
-                        Rows { weight: root.weight(Term::Loose(a, b), None), add: true, ..Rows::new(y, 0) };
+                    let y = Images {
+                        weight: root.weight(Term::Loose(a, b), None),
+                        add: true,
+                        ..Images::new(y, 0)
+                    };
                     kronecker_in_parallel(&Vec::from_iter(factors), &x[b * n..][..n], y, pool);
                 }
             });
@@ -69,11 +72,11 @@ impl Shallow {
     }
 }
 
-impl Method for Shallow {
+impl Representation for Shallow {
     fn cost(&self) -> Cost {
         let (q, sizes) =
             (self.0.law.q as f64, self.0.children.iter().map(|child| orbits(child).len() as f64));
-        let work: f64 = sizes.clone().map(|states| Subtree::work(q, states, 0.0)).sum();
+        let work: f64 = sizes.clone().map(|states| SubtreeKernel::work(q, states, 0.0)).sum();
         let seconds = cost_at_root(self.0.law.q, q * sizes.product::<f64>(), work * q / (q + 1.0)).seconds;
         // A second run may need all the states. The bases take some milliseconds.
         Cost { bytes: self.0.cost().bytes + 8.0 * self.0.states(), seconds: seconds + 1e-3 * q * q }
@@ -119,7 +122,7 @@ struct Child {
 
 impl Child {
     /// On the vectors that are constant on each of the `orbits`.
-    fn new(tree: &Tree, orbits: &[Vec<usize>]) -> Self {
+    fn new(tree: &TreeKernel, orbits: &[Vec<usize>]) -> Self {
         let (q, subtree) = (tree.law.q, tree.subtree());
         let n = subtree.log_weights.len();
         let entry = |state, k: usize| f64::from(orbits[k].contains(&state)) / (orbits[k].len() as f64).sqrt();
@@ -151,9 +154,9 @@ impl Child {
 }
 
 /// The states of a subtree, in classes that swaps of equal subtrees carry into each other.
-fn orbits(tree: &Tree) -> Vec<Vec<usize>> {
+fn orbits(tree: &TreeKernel) -> Vec<Vec<usize>> {
     /// For each state, a description of the tree with its spins in which the order of siblings does not show.
-    fn forms(tree: &Tree) -> Vec<String> {
+    fn forms(tree: &TreeKernel) -> Vec<String> {
         let below = tree.children.iter().map(forms).fold(vec![Vec::new()], |earlier, next| {
             earlier
                 .iter()
@@ -186,7 +189,7 @@ mod tests {
                 let model = Model::tree(2, 2, q, beta, boundary.parse().unwrap()).unwrap();
                 let shallow = Shallow::new(&Bonds::of(&model).unwrap()).unwrap();
                 let [whole, found] =
-                    [&shallow.0 as &dyn Method, &shallow].map(|way| way.second_eigenvalue(Noise(0)));
+                    [&shallow.0 as &dyn Representation, &shallow].map(|way| way.second_eigenvalue(Noise(0)));
                 let (Ok(whole), Ok(found)) = (&whole, &found) else {
                     assert_eq!(whole, found);
                     continue;

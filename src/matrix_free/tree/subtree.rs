@@ -13,7 +13,9 @@ use std::sync::Arc;
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use super::rotate::{Columns, Dense, Pool, Rotation, Rows, kronecker, kronecker_in_parallel, matrix_of};
+use super::rotate::{
+    BufferPool, ColumnVectors, Dense, Images, Rotation, kronecker, kronecker_in_parallel, matrix_of,
+};
 use crate::model::Spin;
 
 /// Subtrees of at most this many states are written out: up to here that beats the formula.
@@ -133,7 +135,7 @@ impl Rotation for (&Factor, Term) {
         self.0.states
     }
 
-    fn rotate(&self, x: Columns, y: Rows, pool: &mut Pool) {
+    fn rotate(&self, x: ColumnVectors, y: Images, pool: &mut BufferPool) {
         let &(factor, term) = self;
         match &*factor.form {
             Form::Vertex(vertex) => vertex.rotate(term, x, y, pool),
@@ -150,14 +152,14 @@ fn under(factors: &[Factor], term: Term) -> impl Iterator<Item = (&Factor, Term)
 
 /// A subtree, with states numbered by the root's spin first and then by the state of each child in turn.
 #[derive(Clone, Debug)]
-pub(super) struct Subtree {
+pub(super) struct SubtreeKernel {
     pub factor: Factor,
     /// ln μ of each state, up to a constant.
     pub log_weights: Vec<f64>,
     law: Law,
 }
 
-impl Subtree {
+impl SubtreeKernel {
     fn new(law: Law, form: Form, log_weights: Vec<f64>) -> Self {
         Self { factor: Factor::new(log_weights.len(), form).dense_if_small(law.q), log_weights, law }
     }
@@ -184,7 +186,7 @@ pub(super) struct Vertex {
 
 impl Vertex {
     /// A vertex whose bond to the pins of spin a has the strength `pins[a]`, above `children`.
-    pub fn new(law: Law, pins: &[f64], children: &[&Subtree]) -> Self {
+    pub fn new(law: Law, pins: &[f64], children: &[&SubtreeKernel]) -> Self {
         let children = Factor::merged(children.iter().map(|child| child.factor.clone()), law.q);
         Self { law, damping: pins.iter().map(|strength| (-0.5 * strength).exp()).collect(), children }
     }
@@ -199,10 +201,10 @@ impl Vertex {
     /// place, and that is slow between the caches of two cores.
     pub fn into_kernel(self) -> impl FnMut(&[f64], &mut [f64]) {
         let n = self.states() / self.law.q;
-        let mut pools: Vec<_> = (0..self.law.q).map(|_| Pool::default()).collect();
+        let mut pools: Vec<_> = (0..self.law.q).map(|_| BufferPool::default()).collect();
         move |x, y| {
             y.par_chunks_mut(n).zip(&mut pools).enumerate().for_each(|(a, (y, pool))| {
-                self.each_term(None, a, Rows::new(y, 0), |term, b, y| {
+                self.each_term(None, a, Images::new(y, 0), |term, b, y| {
                     let factors: Vec<_> = under(&self.children, term).collect();
                     kronecker_in_parallel(&factors, &x[b * n..][..n], y, pool);
                 });
@@ -226,16 +228,16 @@ impl Vertex {
         &self,
         parent: Option<Term>,
         a: Spin,
-        mut y: Rows,
-        mut product: impl FnMut(Term, Spin, Rows),
+        mut y: Images,
+        mut product: impl FnMut(Term, Spin, Images),
     ) {
         for term in Term::row(self.law.q, a) {
             let (weight, add) = (y.weight * self.weight(term, parent), y.add || term != Term::All(a));
-            product(term, term.block()[1], Rows { weight, add, ..y.from(0, 0) });
+            product(term, term.block()[1], Images { weight, add, ..y.from(0, 0) });
         }
     }
 
-    pub fn rotate(&self, parent: Term, x: Columns, mut y: Rows, pool: &mut Pool) {
+    pub fn rotate(&self, parent: Term, x: ColumnVectors, mut y: Images, pool: &mut BufferPool) {
         let n = self.states() / self.law.q;
         for a in 0..self.law.q {
             self.each_term(Some(parent), a, y.from(0, a * n), |term, b, y| {
@@ -246,7 +248,7 @@ impl Vertex {
 }
 
 /// ln μ, up to a constant, of each state of a vertex with these `pins` and `children`.
-pub(super) fn log_weights(law: Law, pins: &[f64], children: &[&Subtree]) -> Vec<f64> {
+pub(super) fn log_weights(law: Law, pins: &[f64], children: &[&SubtreeKernel]) -> Vec<f64> {
     let block = |(spin, &pins): (Spin, &f64)| {
         children.iter().fold(vec![pins], |earlier, child| {
             let (mut own, n) = (child.log_weights.clone(), child.factor.states / law.q);
@@ -270,7 +272,7 @@ pub(super) struct Folded {
 }
 
 impl Folded {
-    pub fn subtree(law: Law, child: &Subtree, sign: f64) -> Subtree {
+    pub fn subtree(law: Law, child: &SubtreeKernel, sign: f64) -> SubtreeKernel {
         let none = vec![0.0; law.q];
         let (vertex, logs) = (Vertex::new(law, &none, &[child; 2]), log_weights(law, &none, &[child; 2]));
         let n = child.log_weights.len();
@@ -287,17 +289,17 @@ impl Folded {
             orbits.iter().map(|&[state, mirror]| logs[state] + LN_2 * f64::from(state != mirror));
         let log_weights = log_weights.collect();
         let orbits = orbits.iter().map(|&[state, _]| (state, places[state].1.recip())).collect();
-        Subtree::new(law, Form::Folded(Self { vertex, orbits, places }), log_weights)
+        SubtreeKernel::new(law, Form::Folded(Self { vertex, orbits, places }), log_weights)
     }
 
-    fn rotate(&self, term: Term, x: Columns, mut y: Rows, pool: &mut Pool) {
+    fn rotate(&self, term: Term, x: ColumnVectors, mut y: Images, pool: &mut BufferPool) {
         let n = self.places.len();
         pool.lend(2 * n * x.count, |buffer, pool| {
             let (unfolded, images) = buffer.split_at_mut(n * x.count);
             for (row, &(k, entry)) in unfolded.chunks_exact_mut(x.count).zip(&self.places) {
                 row.iter_mut().zip(x.below(k).entries).for_each(|(unfolded, x)| *unfolded = entry * x);
             }
-            self.vertex.rotate(term, Columns::new(unfolded, x.count), Rows::new(images, n), pool);
+            self.vertex.rotate(term, ColumnVectors::new(unfolded, x.count), Images::new(images, n), pool);
             // An image has the symmetry already, so one state of each orbit tells it.
             for (c, image) in images.chunks_exact(n).enumerate() {
                 y.put(c, self.orbits.len(), |k| image[self.orbits[k].0] * self.orbits[k].1);

@@ -5,9 +5,9 @@
 //! for i < j, the last standing for its mirror image too.
 
 use super::root::cost_at_root;
-use super::rotate::{Columns, Pool, Rotation, Rows};
-use super::subtree::{Folded, Law, Subtree, Term, Vertex, log_weights, pairs};
-use crate::matrix_free::operator::{Cost, Method, Operator};
+use super::rotate::{BufferPool, ColumnVectors, Images, Rotation};
+use super::subtree::{Folded, Law, SubtreeKernel, Term, Vertex, log_weights, pairs};
+use crate::matrix_free::operator::{Cost, Operator, Representation};
 use crate::model::{Boundary, Model};
 use crate::numeric::{Lanczos, Noise, Ritz, Wide, larger};
 use crate::{Result, progress};
@@ -29,7 +29,7 @@ impl Sectors {
         (fits && (1..=HEIGHT).contains(&tree.height())).then_some(Self { law, height: tree.height() })
     }
 
-    fn symmetric(&self, sectors: &[Subtree]) -> Operator<'static> {
+    fn symmetric(&self, sectors: &[SubtreeKernel]) -> Operator<'static> {
         let (none, children) = (vec![0.0; self.law.q], [&sectors[0]; 2]);
         Operator::new(
             log_weights(self.law, &none, &children),
@@ -38,25 +38,25 @@ impl Sectors {
     }
 
     /// The sectors of a child of the root, the fully symmetric one first. Only its log weights mean anything.
-    fn of_child(&self) -> Vec<Subtree> {
+    fn of_child(&self) -> Vec<SubtreeKernel> {
         let (law, none) = (self.law, vec![0.0; self.law.q]);
-        let leaf = Subtree::above(law, &[&[2.0 * law.strength], &none[1..]].concat(), &[]);
+        let leaf = SubtreeKernel::above(law, &[&[2.0 * law.strength], &none[1..]].concat(), &[]);
         (1..self.height).fold(vec![leaf], |below, _| {
             let above = |(i, j): (usize, usize)| match i == j {
                 true => [1.0, -1.0].map(|sign| Folded::subtree(law, &below[i], sign)).to_vec(),
-                false => vec![Subtree::above(law, &none, &[&below[i], &below[j]])],
+                false => vec![SubtreeKernel::above(law, &none, &[&below[i], &below[j]])],
             };
             pairs(below.len()).flat_map(above).collect()
         })
     }
 }
 
-impl Method for Sectors {
+impl Representation for Sectors {
     fn cost(&self) -> Cost {
         let q = self.law.q as f64;
         // The states and work of each sector of a child, as in `of_child`.
-        let sectors = (1..self.height).fold(vec![(q, Subtree::work(q, q, 0.0))], |below, _| {
-            let sector = |states: f64, work| (q * states, Subtree::work(q, q * states, work));
+        let sectors = (1..self.height).fold(vec![(q, SubtreeKernel::work(q, q, 0.0))], |below, _| {
+            let sector = |states: f64, work| (q * states, SubtreeKernel::work(q, q * states, work));
             let above = |(i, j): (usize, usize)| match (below[i], below[j]) {
                 ((n, work), _) if i == j => {
                     [1.0, -1.0].map(|s| sector(n * (n + s) / 2.0, 4.0 * work)).to_vec()
@@ -107,7 +107,7 @@ impl Method for Sectors {
 ///
 /// SW lies below SW with the root frozen, which is All(a) for each spin a of the root: the Kronecker product
 /// of one kernel for each child. Under `mono` the spins other than 0 are alike.
-fn bounds(sectors: &[Subtree], noise: Noise) -> Vec<(f64, usize, usize)> {
+fn bounds(sectors: &[SubtreeKernel], noise: Noise) -> Vec<(f64, usize, usize)> {
     let norms: Vec<_> =
         sectors.iter().map(|sector| [0, 1].map(|a| norm(sector, Term::All(a), noise))).collect();
     let bound = |(i, j): (usize, usize)| (larger(norms[i][0] * norms[j][0], norms[i][1] * norms[j][1]), i, j);
@@ -117,10 +117,10 @@ fn bounds(sectors: &[Subtree], noise: Noise) -> Vec<(f64, usize, usize)> {
 }
 
 /// A bound on the norm of a sector's kernel. One too near 1 to resolve is at most 1.
-fn norm(sector: &Subtree, term: Term, noise: Noise) -> f64 {
-    let (kernel, mut pool) = (sector.factor.under(term), Pool::default());
+fn norm(sector: &SubtreeKernel, term: Term, noise: Noise) -> f64 {
+    let (kernel, mut pool) = (sector.factor.under(term), BufferPool::default());
     Lanczos { dimension: kernel.states(), deflated: None, floor: 0.0, noise }
-        .radius(|x, y| kernel.rotate(Columns::new(x, 1), Rows::new(y, 0), &mut pool))
+        .radius(|x, y| kernel.rotate(ColumnVectors::new(x, 1), Images::new(y, 0), &mut pool))
         .map_or(1.0, |ritz| ritz.radius + ritz.residual)
 }
 
@@ -130,9 +130,9 @@ mod tests {
 
     use super::*;
     use crate::chain::Chain;
-    use crate::matrix_free::Methods;
+    use crate::matrix_free::Representations;
 
-    fn spectrum(law: Law, children: [&Subtree; 2]) -> Vec<f64> {
+    fn spectrum(law: Law, children: [&SubtreeKernel; 2]) -> Vec<f64> {
         let root = Vertex::new(law, &vec![0.0; law.q], &children);
         let (n, mut kernel) = (root.states(), root.into_kernel());
         let (identity, mut matrix) = (DMatrix::identity(n, n), DMatrix::zeros(n, n));
@@ -147,8 +147,8 @@ mod tests {
     #[test]
     fn the_sectors_share_out_the_whole_spectrum() {
         let law = Law::new(2, 0.9);
-        let leaf = Subtree::above(law, &[1.8, 0.0], &[]);
-        let mut whole = spectrum(law, [&Subtree::above(law, &[0.0; 2], &[&leaf; 2]); 2]);
+        let leaf = SubtreeKernel::above(law, &[1.8, 0.0], &[]);
+        let mut whole = spectrum(law, [&SubtreeKernel::above(law, &[0.0; 2], &[&leaf; 2]); 2]);
         let sectors = Sectors { law, height: 2 }.of_child();
         let mut parts: Vec<_> =
             sectors.iter().flat_map(|a| sectors.iter().flat_map(move |b| spectrum(law, [a, b]))).collect();
@@ -176,8 +176,9 @@ mod tests {
         for (q, height) in [(2, 1), (2, 2), (2, 3), (3, 2), (4, 2), (10, 1)] {
             for beta in [0.0, 0.1, 0.7, 1.2, 2.0, 3.0, 6.0, 700.0] {
                 let model = Model::tree(2, height, q, beta, Boundary::Mono).unwrap();
-                let whole =
-                    Methods::of(&model, &Chain::Sw).unwrap().list[0].second_eigenvalue(Noise(0)).unwrap();
+                let whole = Representations::of(&model, &Chain::Sw).unwrap().list[0]
+                    .second_eigenvalue(Noise(0))
+                    .unwrap();
                 let split = Sectors { law: Law::new(q, beta), height }.second_eigenvalue(Noise(0)).unwrap();
                 assert!((whole.radius - split.radius).abs() < 1e-9, "{model}");
             }

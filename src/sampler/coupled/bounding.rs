@@ -8,8 +8,8 @@ use std::array::from_fn;
 
 use pulp::Arch;
 
-use super::luck::{Luck, lanes_of};
 use super::meeting::{Apart, Coupled};
+use super::shared::{SharedSource, lanes_of};
 use super::walk::Walk;
 
 /// For each spin, the lanes in which something is possible with it.
@@ -48,9 +48,9 @@ struct Above<const Q: usize> {
 }
 
 /// 64 runs of the bounding chain, for at most `Q` spins.
-pub struct Bounding<'a, L, const Q: usize> {
+pub struct Bounding<'a, S, const Q: usize> {
     walk: &'a Walk,
-    pub(super) luck: L,
+    pub(super) shared: S,
     cells: Vec<Cell<Q>>,
     /// Slot k + 1 is the vertex of depth k on the way to the present one.
     path: Vec<Above<Q>>,
@@ -61,9 +61,9 @@ pub const fn bytes(spins: usize) -> usize {
     8 * (spins * spins + 3 * spins + 1)
 }
 
-impl<'a, L: Luck, const Q: usize> Bounding<'a, L, Q> {
+impl<'a, S: SharedSource, const Q: usize> Bounding<'a, S, Q> {
     /// Starts from all the states with `q` spins.
-    pub fn new(walk: &'a Walk, q: usize, luck: L) -> Self {
+    pub fn new(walk: &'a Walk, q: usize, shared: S) -> Self {
         let any: Spins<Q> = from_fn(|spin| if spin < q { !0 } else { 0 });
         let cell = |parents: usize| Cell {
             pairs: from_fn(|a| if a < parents { any } else { [0; Q] }),
@@ -73,7 +73,7 @@ impl<'a, L: Luck, const Q: usize> Bounding<'a, L, Q> {
         let mut cells = vec![cell(q); walk.nodes.len()];
         cells[0] = cell(1);
         let path = vec![Above { below: Below::NOTHING, becomes: [[0; Q]; Q] }; walk.height + 2];
-        Self { walk, luck, cells, path }
+        Self { walk, shared, cells, path }
     }
 
     /// The pass up: tosses the coins, and finds where a vertex can be held and where it can be loose.
@@ -84,12 +84,12 @@ impl<'a, L: Luck, const Q: usize> Bounding<'a, L, Q> {
             let depth = node.depth as usize;
             let below = &mut cell.below;
             *below = std::mem::replace(&mut self.path[depth + 1].below, Below::NOTHING);
-            self.luck.bundles(self.walk, i, |spin, kept| {
+            self.shared.bundles(self.walk, i, |spin, kept| {
                 below.held[spin] |= kept;
                 below.twice[spin] |= kept;
                 below.loose[spin] &= !kept;
             });
-            cell.coin = if i == 0 { 0 } else { self.luck.edge(i) };
+            cell.coin = if i == 0 { 0 } else { self.shared.edge(i) };
             let parent = &mut self.path[depth].below;
             for (a, own) in cell.pairs.iter().enumerate() {
                 let open = cell.coin & own[a];
@@ -110,7 +110,7 @@ impl<'a, L: Luck, const Q: usize> Bounding<'a, L, Q> {
         self.path[0].becomes[0][0] = !0;
         for (i, (cell, node)) in self.cells.iter_mut().zip(&self.walk.nodes).enumerate() {
             let (parent, below) = (&self.path[node.depth as usize], cell.below);
-            let planes = self.luck.spin(i);
+            let planes = self.shared.spin(i);
             let drawn: Spins<Q> =
                 from_fn(|spin| if spin >> planes.len() == 0 { lanes_of(spin, planes) } else { 0 });
             let (mut pairs, mut becomes, mut draws) = ([[0; Q]; Q], [[0; Q]; Q], [0; Q]);
@@ -161,7 +161,7 @@ impl<'a, L: Luck, const Q: usize> Bounding<'a, L, Q> {
     }
 }
 
-impl<L: Luck, const Q: usize> Coupled for Bounding<'_, L, Q> {
+impl<S: SharedSource, const Q: usize> Coupled for Bounding<'_, S, Q> {
     fn step(&mut self) -> Apart {
         Arch::new().dispatch(
             #[inline(always)]

@@ -1,15 +1,15 @@
 //! Two copies of SW on the same randomness.
 
-use super::luck::{Luck, lanes_of};
 use super::meeting::{Apart, Coupled};
+use super::shared::{SharedSource, lanes_of};
 use super::walk::Walk;
 use crate::model::Spin;
 use crate::sampler::words::planes;
 
 /// 64 runs of SW, one to a lane.
-pub struct Runs<'a, L> {
+pub struct SwLanes<'a, S> {
     walk: &'a Walk,
-    pub(super) luck: L,
+    pub(super) shared: S,
     planes: usize,
     /// The bit planes of each node in turn.
     spins: Vec<u64>,
@@ -23,9 +23,9 @@ pub const fn bytes(q: usize) -> usize {
     8 * (planes(q) + 2)
 }
 
-impl<'a, L: Luck> Runs<'a, L> {
+impl<'a, S: SharedSource> SwLanes<'a, S> {
     /// `start` gives each lane in turn the spins of the free vertices.
-    pub fn new(walk: &'a Walk, q: usize, luck: L, mut start: impl FnMut() -> Vec<Spin>) -> Self {
+    pub fn new(walk: &'a Walk, q: usize, shared: S, mut start: impl FnMut() -> Vec<Spin>) -> Self {
         let (n, planes) = (walk.nodes.len(), planes(q));
         let mut spins = vec![0; n * planes];
         for lane in 0..64 {
@@ -35,7 +35,7 @@ impl<'a, L: Luck> Runs<'a, L> {
                 words.iter_mut().enumerate().for_each(|(bit, word)| *word |= (spin >> bit & 1) << lane);
             }
         }
-        let mut runs = Self { walk, luck, planes, spins, bonds: vec![0; n], held: vec![!0; n] };
+        let mut runs = Self { walk, shared, planes, spins, bonds: vec![0; n], held: vec![!0; n] };
         // With every vertex held, a pass down only notes which edges agree.
         runs.fall();
         runs
@@ -47,8 +47,8 @@ impl<'a, L: Luck> Runs<'a, L> {
         for (i, node) in self.walk.nodes.iter().enumerate().rev() {
             let (depth, spins) = (node.depth as usize, &self.spins[i * self.planes..][..self.planes]);
             let mut held = std::mem::take(&mut under[depth + 1]);
-            self.luck.bundles(self.walk, i, |spin, kept| held |= kept & lanes_of(spin, spins));
-            self.bonds[i] &= if i == 0 { 0 } else { self.luck.edge(i) };
+            self.shared.bundles(self.walk, i, |spin, kept| held |= kept & lanes_of(spin, spins));
+            self.bonds[i] &= if i == 0 { 0 } else { self.shared.edge(i) };
             under[depth] |= held & self.bonds[i];
             self.held[i] = held;
         }
@@ -60,7 +60,7 @@ impl<'a, L: Luck> Runs<'a, L> {
         for (i, (spins, node)) in self.spins.chunks_mut(self.planes).zip(&self.walk.nodes).enumerate() {
             let (parent, own) = path[node.depth as usize * self.planes..].split_at_mut(self.planes);
             let (held, open, mut differs) = (self.held[i], self.bonds[i], 0);
-            for (bit, drawn) in self.luck.spin(i).iter().enumerate() {
+            for (bit, drawn) in self.shared.spin(i).iter().enumerate() {
                 spins[bit] = held & spins[bit] | !held & (open & parent[bit] | !open & drawn);
                 own[bit] = spins[bit];
                 differs |= spins[bit] ^ parent[bit];
@@ -86,10 +86,10 @@ impl<'a, L: Luck> Runs<'a, L> {
     }
 }
 
-/// The two must have equal luck.
-impl<L: Luck> Coupled for [Runs<'_, L>; 2] {
+/// The two must draw the same random numbers.
+impl<S: SharedSource> Coupled for [SwLanes<'_, S>; 2] {
     fn step(&mut self) -> Apart {
-        self.iter_mut().for_each(Runs::step);
+        self.iter_mut().for_each(SwLanes::step);
         let ([first, second], mut apart) =
             (self.each_ref().map(|runs| runs.spins.chunks(runs.planes)), Apart::default());
         for (first, second) in first.zip(second) {

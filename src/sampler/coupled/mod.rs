@@ -3,17 +3,17 @@
 
 mod bounding;
 mod copies;
-mod luck;
 mod meeting;
+mod shared;
 #[cfg(test)]
 mod tests;
 mod walk;
 
 use bounding::Bounding;
-use copies::Runs;
-use luck::Fair;
+use copies::SwLanes;
 use meeting::meet;
 use rayon::prelude::*;
+use shared::SharedStream;
 use walk::Walk;
 
 use super::start::{SpinStart, Start};
@@ -61,12 +61,12 @@ impl Couplings<'_> {
         };
         let (groups, cap) = self.plan(bounding::bytes(room), 10 + 6 * room * room, "the bounding chain")?;
         let walk = Walk::new(self.tree)?;
-        let group = |group| meet(&walk, q, self.luck(&walk, q, group), cap);
+        let group = |group| meet(&walk, q, self.shared(&walk, q, group), cap);
         Ok((0..groups).into_par_iter().flat_map_iter(group).collect())
     }
 
-    fn bound<const Q: usize>(walk: &Walk, q: usize, luck: Fair, cap: usize) -> [Option<u64>; 64] {
-        meet(Bounding::<_, Q>::new(walk, q, luck), cap)
+    fn bound<const Q: usize>(walk: &Walk, q: usize, shared: SharedStream, cap: usize) -> [Option<u64>; 64] {
+        meet(Bounding::<_, Q>::new(walk, q, shared), cap)
     }
 
     /// The steps after which `start` had met an exact sample, in each run.
@@ -80,18 +80,18 @@ impl Couplings<'_> {
         let starts = [SpinStart::new(self.tree, start)?, SpinStart::new(self.tree, Start::Gibbs)?];
         let walk = Walk::new(self.tree)?;
         let group = |group: usize| {
-            let (luck, mut stream) =
-                (self.luck(&walk, q, group), self.seed.child(2 * group as u64 + 1).stream());
+            let (shared, mut stream) =
+                (self.shared(&walk, q, group), self.seed.child(2 * group as u64 + 1).stream());
             let copy = |start: &SpinStart| {
-                Runs::new(&walk, q, luck.clone(), || start.state(0, walk.nodes.len(), &mut stream))
+                SwLanes::new(&walk, q, shared.clone(), || start.state(0, walk.nodes.len(), &mut stream))
             };
             meet(starts.each_ref().map(copy), cap)
         };
         Ok((0..groups).into_par_iter().flat_map_iter(group).collect())
     }
 
-    fn luck(&self, walk: &Walk, q: usize, group: usize) -> Fair {
-        Fair::new(walk, q, self.tree.coupling(), self.seed.child(2 * group as u64))
+    fn shared(&self, walk: &Walk, q: usize, group: usize) -> SharedStream {
+        SharedStream::new(walk, q, self.tree.coupling(), self.seed.child(2 * group as u64))
     }
 
     /// The groups of 64 runs and the steps that they may take, from the `bytes` and `work` of a vertex of one.

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use proptest::prelude::*;
 
-use super::luck::Luck;
 use super::meeting::{Apart, Coupled};
+use super::shared::SharedSource;
 use super::*;
 use crate::chain::{Chain, Step, SwendsenWang};
 use crate::dense::Kernel;
@@ -75,7 +75,7 @@ impl Written {
     }
 }
 
-impl Luck for Written {
+impl SharedSource for Written {
     fn edge(&mut self, node: usize) -> u64 {
         self.edges[node]
     }
@@ -109,11 +109,11 @@ fn is_exact<const Q: usize>(model: &Model) -> Result<bool> {
     let mut chain = Bounding::<_, Q>::new(&walk, potts.q(), Written::new(&walk, &potts, Seed::new(0)));
     let mut fitting = [0, 31, 63].map(|lane| (lane, states.clone()));
     for step in 0..5 {
-        chain.luck = Written::new(&walk, &potts, Seed::new(step));
+        chain.shared = Written::new(&walk, &potts, Seed::new(step));
         let apart = chain.step();
         for (lane, fitting) in &mut fitting {
             let allows = |&(i, a, b): &(usize, Spin, Spin)| chain.allows(i, a, b) >> *lane & 1 == 1;
-            let next = fitting.iter().map(|free| chain.luck.follow(&walk, &potts, *lane, free));
+            let next = fitting.iter().map(|free| chain.shared.follow(&walk, &potts, *lane, free));
             let reached: BTreeSet<_> = next.flat_map(|free| pairs(&free)).collect();
             let all = (0..walk.nodes.len() * Q * Q).map(|at| (at / (Q * Q), at / Q % Q, at % Q));
             *fitting = states.iter().filter(|free| pairs(free).iter().all(allows)).cloned().collect();
@@ -147,21 +147,21 @@ fn the_sets_hold_true_trajectories_on_tall_trees_and_the_copies_are_those() {
     let holds = |model: &Model| {
         let (walk, potts, mut source) = (Walk::new(model)?, model.potts()?, Seed::new(1).stream());
         let (levels, n, q) = (Levels::new(potts.graph())?, walk.nodes.len(), potts.q());
-        let luck = |step| Written::new(&walk, &potts, Seed::new(step));
-        let mut chain = Bounding::<_, 20>::new(&walk, q, luck(0));
+        let shared = |step| Written::new(&walk, &potts, Seed::new(step));
+        let mut chain = Bounding::<_, 20>::new(&walk, q, shared(0));
         // Starts from ordered to disordered.
         let mut lanes = 0..;
-        let mut runs = Runs::new(&walk, q, luck(0), || {
+        let mut runs = SwLanes::new(&walk, q, shared(0), || {
             let lane = lanes.next().unwrap();
             (0..n).map(|_| if source.uniform(56) + 8 < lane { source.uniform(q) } else { lane % q }).collect()
         });
         let mut states: Vec<_> = (0..64).map(|lane| runs.state(lane)).collect();
         Ok((0..12).all(|step| {
-            (chain.luck, runs.luck) = (luck(step), luck(step));
+            (chain.shared, runs.shared) = (shared(step), shared(step));
             chain.step();
             runs.step();
             states.iter_mut().enumerate().all(|(lane, state)| {
-                *state = runs.luck.follow(&walk, &potts, lane, state);
+                *state = runs.shared.follow(&walk, &potts, lane, state);
                 let held = |(i, a, b)| chain.allows(i, a, b) >> lane & 1 == 1;
                 *state == runs.state(lane) && pairs_of(&walk, &potts, &levels, state).into_iter().all(held)
             })
@@ -178,10 +178,11 @@ fn fair_luck_gives_the_kernel_of_sw() {
     let model = Model::tree(5, 1, 3, 0.5, boundary).unwrap();
     let (walk, potts) = (Walk::new(&model).unwrap(), model.potts().unwrap());
     let (start, groups) = (vec![1, 1, 0, 2, 0, 1], 2000);
-    let mut runs = Runs::new(&walk, 3, Fair::new(&walk, 3, model.coupling(), Seed::new(0)), || start.clone());
+    let mut runs =
+        SwLanes::new(&walk, 3, SharedStream::new(&walk, 3, model.coupling(), Seed::new(0)), || start.clone());
     let mut counts = [[0; 9]; 6];
     for _ in 0..groups {
-        runs = Runs::new(&walk, 3, runs.luck, || start.clone());
+        runs = SwLanes::new(&walk, 3, runs.shared, || start.clone());
         runs.step();
         for state in (0..64).map(|lane| runs.state(lane)) {
             (0..6).for_each(|u| counts[u][3 * state[0] + state[u]] += 1);

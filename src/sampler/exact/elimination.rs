@@ -58,19 +58,19 @@ impl<W: Weight> Factors<W> for Potts {
 }
 
 /// A value for each way to give spins to the buckets of `scope`. The first is the least significant digit in base q.
-struct Table<S> {
+struct Potential<S> {
     scope: Vec<u32>,
     values: Vec<S>,
 }
 
 /// The product of the tables in a bucket. Each has the bucket's own spin as its first digit.
-struct Product<'a, S> {
+struct BucketProduct<'a, S> {
     q: usize,
     scope: &'a [u32],
-    tables: &'a [Table<S>],
+    tables: &'a [Potential<S>],
 }
 
-impl<S: Semiring> Product<'_, S> {
+impl<S: Semiring> BucketProduct<'_, S> {
     fn rows(&self) -> usize {
         self.q.pow(self.scope.len() as u32)
     }
@@ -78,7 +78,7 @@ impl<S: Semiring> Product<'_, S> {
     /// Calls `visit` with the q terms of each of `count` rows from `first` on. A row gives spins to the scope.
     fn for_rows(&self, first: usize, count: usize, mut visit: impl FnMut(&[S])) {
         let (q, tables) = (self.q, self.tables);
-        let stride = |table: &Table<S>, place| {
+        let stride = |table: &Potential<S>, place| {
             table.scope.iter().position(|own| own == place).map_or(0, |digit| q.pow(digit as u32))
         };
         let strides: Vec<_> = self
@@ -208,7 +208,7 @@ impl Elimination {
     fn eliminate<S: Semiring>(
         &self,
         factors: &impl Factors<S>,
-        mut visit: impl FnMut(&Product<S>),
+        mut visit: impl FnMut(&BucketProduct<S>),
     ) -> Result<Vec<S>> {
         ensure!(
             self.peak().saturating_mul(size_of::<S>())
@@ -220,21 +220,20 @@ impl Elimination {
         );
         let (graph, buckets) = (self.potts.graph(), &self.order.buckets);
         let places = places(graph, buckets.iter().map(|bucket| bucket.vertex));
-        let mut waiting: Vec<Vec<Table<S>>> = buckets.iter().map(|_| Vec::new()).collect();
+        let mut waiting: Vec<Vec<Potential<S>>> = buckets.iter().map(|_| Vec::new()).collect();
         let (mut constant, mut last) = (self.constant(factors), Vec::new());
         for (place, bucket) in buckets.iter().enumerate() {
             let mut tables = std::mem::take(&mut waiting[place]);
             tables.push(self.own_table(factors, place, &places));
-            let product = Product { q: self.potts.q(), scope: &bucket.scope, tables: &tables };
+            let product = BucketProduct { q: self.potts.q(), scope: &bucket.scope, tables: &tables };
             progress::checkpoint();
             if product.rows() > CHUNK || place % 1024 == 1023 {
                 progress::report(|| format!("eliminating vertex {} of {}", place + 1, buckets.len()));
             }
             visit(&product);
             match bucket.scope.first() {
-                Some(&next) => {
-                    waiting[next as usize].push(Table { scope: bucket.scope.clone(), values: product.sums() })
-                }
+                Some(&next) => waiting[next as usize]
+                    .push(Potential { scope: bucket.scope.clone(), values: product.sums() }),
                 None if place + 1 == buckets.len() => product.for_rows(0, 1, |terms| last = terms.to_vec()),
                 // The last vertex of another component.
                 None => constant = constant.into_iter().chain(product.sums()).reduce(|a, b| a.times(&b)),
@@ -261,9 +260,10 @@ impl Elimination {
         factors: &impl Factors<S>,
         place: usize,
         places: &[Option<u32>],
-    ) -> Table<S> {
+    ) -> Potential<S> {
         let (graph, q, u) = (self.potts.graph(), self.potts.q(), self.order.buckets[place].vertex);
-        let mut table = Table { scope: vec![place as u32], values: (0..q).map(factors.vertex(u)).collect() };
+        let mut table =
+            Potential { scope: vec![place as u32], values: (0..q).map(factors.vertex(u)).collect() };
         // Pins sort first, and parallel edges together.
         let mut edges: Vec<_> = graph.incident(u).map(|(v, edge)| (places[v], v, edge)).collect();
         edges.retain(|edge| edge.0.is_none_or(|other| other as usize > place));

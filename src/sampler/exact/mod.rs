@@ -16,7 +16,7 @@ use serde::Serialize;
 use elimination::Conditionals;
 pub(crate) use elimination::{Elimination, Factors, Semiring};
 pub(crate) use past::AllStarts;
-pub(super) use past::EdgeSets;
+pub(super) use past::ExactEdgeSets;
 use past::Past;
 pub(super) use recursion::Recursion;
 

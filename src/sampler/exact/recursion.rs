@@ -10,7 +10,7 @@ use crate::tree::{Classes, GibbsSampler};
 
 /// How the vertices of the tree are found.
 #[derive(Clone, Debug)]
-enum Layout {
+enum Traversal {
     /// By arithmetic, with no graph.
     Complete(CompleteTree),
     /// Likewise for `mono`, which is a wired tree once every spin is turned by the same uniform amount.
@@ -23,7 +23,7 @@ enum Layout {
 pub(in crate::sampler) struct Recursion {
     q: usize,
     gibbs: GibbsSampler,
-    layout: Layout,
+    layout: Traversal,
 }
 
 impl Recursion {
@@ -31,12 +31,12 @@ impl Recursion {
     pub fn new(model: &Model) -> Result<Self> {
         let gibbs = GibbsSampler::new(Classes::new(&model.pinned())?)?;
         let layout = match model.complete_tree() {
-            Some(tree) if tree.is_wired() => Layout::Wired(tree.clone()),
-            Some(tree) => Layout::Complete(tree.clone()),
+            Some(tree) if tree.is_wired() => Traversal::Wired(tree.clone()),
+            Some(tree) => Traversal::Complete(tree.clone()),
             None => {
                 let graph = model.graph()?;
                 let levels = Levels::new(&graph)?;
-                Layout::Irregular(graph, levels)
+                Traversal::Irregular(graph, levels)
             }
         };
         Ok(Self { q: model.spins()?, gibbs, layout })
@@ -51,12 +51,12 @@ impl Recursion {
     /// The spins of the free vertices alone: the pins of a complete tree may outnumber them by far.
     pub fn draw_free(&self, source: &mut Stream) -> Vec<Spin> {
         match &self.layout {
-            Layout::Complete(tree) => self.above_boundary(tree, source),
-            Layout::Wired(tree) => {
+            Traversal::Complete(tree) => self.above_boundary(tree, source),
+            Traversal::Wired(tree) => {
                 let (spins, turn) = (self.above_boundary(tree, source), source.uniform(self.q));
                 spins.into_iter().chain([0]).map(|spin| (spin + turn) % self.q).collect()
             }
-            Layout::Irregular(graph, levels) => {
+            Traversal::Irregular(graph, levels) => {
                 let spins = self.gibbs.sample(graph, levels, source);
                 graph.free().iter().map(|&u| spins[u]).collect()
             }
@@ -65,13 +65,13 @@ impl Recursion {
 
     pub fn draw(&self, source: &mut Stream) -> Vec<Spin> {
         match &self.layout {
-            Layout::Complete(tree) => {
+            Traversal::Complete(tree) => {
                 let mut spins = self.above_boundary(tree, source);
                 spins.extend(tree.pins(self.q, 0..tree.width(tree.height() + 1).unwrap_or(0)));
                 spins
             }
-            Layout::Wired(_) => self.draw_free(source),
-            Layout::Irregular(graph, levels) => self.gibbs.sample(graph, levels, source),
+            Traversal::Wired(_) => self.draw_free(source),
+            Traversal::Irregular(graph, levels) => self.gibbs.sample(graph, levels, source),
         }
     }
 

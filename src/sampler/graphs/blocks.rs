@@ -1,7 +1,7 @@
 //! The chains that move one block at a time, and any other by its plain step.
 
-use super::luck::Luck;
-use super::replica::{Counted, Kernel};
+use super::replica::{Counted, SpinKernel};
+use super::source::BatchSource;
 use super::sparse::{Messages, fits_doubles};
 use crate::Result;
 use crate::chain::{BlockDynamics, RestrictedSw, SpinChain, Step};
@@ -38,7 +38,7 @@ impl HeatBath {
     }
 }
 
-impl<W: Weight> Kernel<W> for HeatBath {
+impl<W: Weight> SpinKernel<W> for HeatBath {
     type Cell = Spin;
     type Scratch = (Messages<W>, Vec<Spin>);
 
@@ -46,18 +46,18 @@ impl<W: Weight> Kernel<W> for HeatBath {
         &self,
         state: &mut Counted,
         (messages, spare): &mut Self::Scratch,
-        luck: &mut impl Luck<Weight = W>,
+        source: &mut impl BatchSource<Weight = W>,
         steps: u64,
     ) {
         let graph = self.potts.graph();
-        let mut redraw = |block: &[usize], luck: &mut _| match block.iter().all(|&u| self.is_sparse[u]) {
-            true => messages.redraw(&self.potts, block, state, luck),
-            false => state.change(graph, block, spare, |spins| self.plain.redraw(block, spins, luck)),
+        let mut redraw = |block: &[usize], source: &mut _| match block.iter().all(|&u| self.is_sparse[u]) {
+            true => messages.redraw(&self.potts, block, state, source),
+            false => state.change(graph, block, spare, |spins| self.plain.redraw(block, spins, source)),
         };
         for _ in 0..steps {
             match self.is_scan {
-                true => graph.free().chunks(1).for_each(|site| redraw(site, luck)),
-                false => redraw(&self.plain.pick(luck), luck),
+                true => graph.free().chunks(1).for_each(|site| redraw(site, source)),
+                false => redraw(&self.plain.pick(source), source),
             }
         }
         messages.shrink();
@@ -67,7 +67,7 @@ impl<W: Weight> Kernel<W> for HeatBath {
 /// SW on a block, by its plain step.
 pub struct Restricted(pub Potts, pub RestrictedSw);
 
-impl<W: Weight> Kernel<W> for Restricted {
+impl<W: Weight> SpinKernel<W> for Restricted {
     type Cell = Spin;
     type Scratch = Vec<Spin>;
 
@@ -75,25 +75,31 @@ impl<W: Weight> Kernel<W> for Restricted {
         &self,
         state: &mut Counted,
         spare: &mut Vec<Spin>,
-        luck: &mut impl Luck<Weight = W>,
+        source: &mut impl BatchSource<Weight = W>,
         steps: u64,
     ) {
         for _ in 0..steps {
-            let block = self.1.pick(luck);
-            state.change(self.0.graph(), &block, spare, |spins| self.1.redraw(&block, spins, luck));
+            let block = self.1.pick(source);
+            state.change(self.0.graph(), &block, spare, |spins| self.1.redraw(&block, spins, source));
         }
     }
 }
 
 /// Any chain by its plain step, counted afresh after each run of steps.
-pub struct Plain(pub Potts, pub SpinChain);
+pub struct PlainKernel(pub Potts, pub SpinChain);
 
-impl<W: Weight> Kernel<W> for Plain {
+impl<W: Weight> SpinKernel<W> for PlainKernel {
     type Cell = Spin;
     type Scratch = ();
 
-    fn advance(&self, state: &mut Counted, (): &mut (), luck: &mut impl Luck<Weight = W>, steps: u64) {
-        (0..steps).for_each(|_| self.1.step(&mut state.spins, luck));
+    fn advance(
+        &self,
+        state: &mut Counted,
+        (): &mut (),
+        source: &mut impl BatchSource<Weight = W>,
+        steps: u64,
+    ) {
+        (0..steps).for_each(|_| self.1.step(&mut state.spins, source));
         state.recount(self.0.graph());
     }
 }

@@ -5,8 +5,8 @@
 
 use pulp::Arch;
 
-use super::luck::{Luck, set_bits};
-use super::replica::{Counted, Kernel, places};
+use super::replica::{Counted, SpinKernel, places};
+use super::source::{BatchSource, set_bits};
 use crate::model::{Levels, Potts};
 use crate::numeric::{Product, Weight};
 use crate::progress;
@@ -136,12 +136,17 @@ impl Clusters {
     }
 
     /// Opens each satisfied edge with its chance.
-    pub(super) fn percolate(&self, bonds: &mut [u64], luck: &mut impl Luck) {
-        luck.thin(&self.potts, bonds, |lane| self.edges[lane] as usize);
+    pub(super) fn percolate(&self, bonds: &mut [u64], source: &mut impl BatchSource) {
+        source.thin(&self.potts, bonds, |lane| self.edges[lane] as usize);
     }
 
     /// Shifts each cluster of open edges that has no pin. Returns the free vertices of spin 0.
-    pub(super) fn shift(&self, spins: &mut [u16], labels: &mut Labels, luck: &mut impl Luck) -> usize {
+    pub(super) fn shift(
+        &self,
+        spins: &mut [u16],
+        labels: &mut Labels,
+        source: &mut impl BatchSource,
+    ) -> usize {
         let (q, free) = (self.potts.q(), self.potts.graph().free().len());
         labels.up.resize(64 * self.chords, 0);
         labels.shifts.resize(free, 0);
@@ -151,8 +156,8 @@ impl Clusters {
             || {
                 let (up, shifts) = (self.label(&labels.bonds, &mut labels.up), &mut labels.shifts[..]);
                 match self.potts.has_fields() {
-                    true => self.follow_fields(spins, up, shifts, luck),
-                    false => luck.fill(q, shifts),
+                    true => self.follow_fields(spins, up, shifts, source),
+                    false => source.fill(q, shifts),
                 }
                 for (near, &open) in
                     self.near[self.anchors - self.chords..].iter().zip(&labels.bonds[self.anchors..])
@@ -207,7 +212,13 @@ impl Clusters {
     }
 
     /// Draws the shift of the first vertex of each cluster, with the weight that the fields give the result.
-    fn follow_fields<L: Luck>(&self, spins: &[u16], firsts: &[u32], shifts: &mut [u16], luck: &mut L) {
+    fn follow_fields<S: BatchSource>(
+        &self,
+        spins: &[u16],
+        firsts: &[u32],
+        shifts: &mut [u16],
+        source: &mut S,
+    ) {
         let q = self.potts.q();
         // The clusters in order, and for each first vertex the number of its own.
         let (mut clusters, mut numbers, mut count) = (vec![0; firsts.len()], vec![0; firsts.len()], 0);
@@ -215,7 +226,7 @@ impl Clusters {
             (clusters[count], numbers[u as usize]) = (u, count as u32);
             count += usize::from(first == u);
         }
-        let (mut products, mut weights) = (vec![Product::one(); count * q], vec![L::Weight::zero(); q]);
+        let (mut products, mut weights) = (vec![Product::one(); count * q], vec![S::Weight::zero(); q]);
         for &vertex in self.potts.graph().free() {
             if q > 1024 {
                 progress::checkpoint();
@@ -228,7 +239,7 @@ impl Clusters {
         }
         for (products, first) in products.chunks(q).zip(clusters) {
             Product::write_in_proportion(products, &mut weights);
-            shifts[first as usize] = luck.weighted(&weights) as u16;
+            shifts[first as usize] = source.weighted(&weights) as u16;
         }
     }
 }
@@ -268,7 +279,7 @@ fn join(up: &mut [u32], ends: [u32; 2]) {
     }
 }
 
-impl<W: Weight> Kernel<W> for Clusters {
+impl<W: Weight> SpinKernel<W> for Clusters {
     type Cell = u16;
     type Scratch = Labels;
 
@@ -276,15 +287,15 @@ impl<W: Weight> Kernel<W> for Clusters {
         &self,
         state: &mut Counted<u16>,
         labels: &mut Labels,
-        luck: &mut impl Luck<Weight = W>,
+        source: &mut impl BatchSource<Weight = W>,
         steps: u64,
     ) {
         if labels.bonds.is_empty() {
             self.compare(&state.spins, &mut labels.bonds);
         }
         for _ in 0..steps {
-            self.percolate(&mut labels.bonds, luck);
-            state.spin0 = self.shift(&mut state.spins, labels, luck);
+            self.percolate(&mut labels.bonds, source);
+            state.spin0 = self.shift(&mut state.spins, labels, source);
             state.agreeing = self.compare(&state.spins, &mut labels.bonds);
         }
     }

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::clusters::{Clusters, Labels, NO_EDGE};
-use super::luck::{Luck, Quick};
+use super::source::{BatchSource, BatchStream};
 use crate::Result;
 use crate::chain::{EdgeChain, EdgeRule, Step};
 use crate::model::{Levels, Model, RandomCluster};
 use crate::numeric::{Constant, Rational};
-use crate::sampler::group::{Group, Observation};
+use crate::sampler::group::{Observation, ReplicaGroup};
 use crate::sampler::words::Coin;
 
 /// The step of a chain on edge sets, prepared for one model.
@@ -22,7 +22,7 @@ pub trait EdgeKernel: Send + Sync {
         open: &mut Vec<bool>,
         count: &mut usize,
         scratch: &mut Self::Scratch,
-        luck: &mut impl Luck,
+        source: &mut impl BatchSource,
         steps: u64,
     );
 }
@@ -39,10 +39,10 @@ impl EdgeKernel for EdgeChain {
         open: &mut Vec<bool>,
         count: &mut usize,
         (): &mut (),
-        luck: &mut impl Luck,
+        source: &mut impl BatchSource,
         steps: u64,
     ) {
-        (0..steps).for_each(|_| self.step(open, luck));
+        (0..steps).for_each(|_| self.step(open, source));
         *count = count_of(open);
     }
 }
@@ -59,7 +59,7 @@ impl ClusterEdges {
     }
 
     pub fn coin(&self) -> Option<Coin> {
-        Quick::coin_of(&self.0.potts)
+        BatchStream::coin_of(&self.0.potts)
     }
 }
 
@@ -71,7 +71,7 @@ impl EdgeKernel for ClusterEdges {
         open: &mut Vec<bool>,
         count: &mut usize,
         (spins, labels): &mut Self::Scratch,
-        luck: &mut impl Luck,
+        source: &mut impl BatchSource,
         steps: u64,
     ) {
         let (clusters, lanes) =
@@ -85,9 +85,9 @@ impl EdgeKernel for ClusterEdges {
             });
         }
         for _ in 0..steps {
-            clusters.shift(spins, labels, luck);
+            clusters.shift(spins, labels, source);
             clusters.compare(spins, &mut labels.bonds);
-            clusters.percolate(&mut labels.bonds, luck);
+            clusters.percolate(&mut labels.bonds, source);
         }
         lanes()
             .for_each(|(lane, &edge)| open[edge as usize] = labels.bonds[lane / 64] >> (lane % 64) & 1 == 1);
@@ -112,14 +112,14 @@ pub struct OneEdge {
 
 /// Work space for a search from two ends.
 #[derive(Clone, Debug, Default)]
-pub struct Search {
+pub struct TwoSidedSearch {
     /// For each vertex, twice the number of the last search that saw it, plus the side that did.
     seen: Vec<u64>,
     searches: u64,
     queues: [Vec<u32>; 2],
 }
 
-impl Search {
+impl TwoSidedSearch {
     /// Whether the ends of `edge` are joined without it.
     pub fn bypasses(&mut self, law: &RandomCluster, open: &[bool], edge: usize) -> bool {
         let (graph, ends) = (law.graph(), law.graph().edges()[edge]);
@@ -166,25 +166,25 @@ impl OneEdge {
 }
 
 impl EdgeKernel for OneEdge {
-    type Scratch = Search;
+    type Scratch = TwoSidedSearch;
 
     fn advance(
         &self,
         open: &mut Vec<bool>,
         count: &mut usize,
-        search: &mut Search,
-        luck: &mut impl Luck,
+        search: &mut TwoSidedSearch,
+        source: &mut impl BatchSource,
         steps: u64,
     ) {
         for _ in 0..steps {
-            let edge = luck.uniform(open.len());
+            let edge = source.uniform(open.len());
             let was_open = open[edge];
             let mut is_joined = || {
                 (was_open && self.rule == EdgeRule::SingleBond)
                     || (!self.is_forest && search.bypasses(&self.law, open, edge))
             };
-            let opens = luck.odds(&self.law.coupling().p(), &self.against.get())
-                && (luck.odds(&self.either[0].get(), &self.either[1].get())
+            let opens = source.odds(&self.law.coupling().p(), &self.against.get())
+                && (source.odds(&self.either[0].get(), &self.either[1].get())
                     || is_joined() == self.is_attractive);
             open[edge] = opens;
             *count = *count + usize::from(opens) - usize::from(was_open);
@@ -197,18 +197,18 @@ pub struct EdgeReplica<K: EdgeKernel> {
     open: Vec<bool>,
     count: usize,
     scratch: K::Scratch,
-    luck: Quick,
+    source: BatchStream,
 }
 
 impl<K: EdgeKernel> EdgeReplica<K> {
-    pub fn new(kernel: Arc<K>, open: Vec<bool>, luck: Quick) -> Self {
-        Self { kernel, count: count_of(&open), open, scratch: K::Scratch::default(), luck }
+    pub fn new(kernel: Arc<K>, open: Vec<bool>, source: BatchStream) -> Self {
+        Self { kernel, count: count_of(&open), open, scratch: K::Scratch::default(), source }
     }
 }
 
-impl<K: EdgeKernel> Group for EdgeReplica<K> {
+impl<K: EdgeKernel> ReplicaGroup for EdgeReplica<K> {
     fn advance(&mut self, steps: u64) {
-        self.kernel.advance(&mut self.open, &mut self.count, &mut self.scratch, &mut self.luck, steps);
+        self.kernel.advance(&mut self.open, &mut self.count, &mut self.scratch, &mut self.source, steps);
     }
 
     fn observe(&self, out: &mut [Observation]) {

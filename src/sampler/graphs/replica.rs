@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use super::luck::{Luck, Quick};
+use super::source::{BatchSource, BatchStream};
 use crate::model::{Graph, Levels, Potts, Spin};
 use crate::numeric::Weight;
 use crate::random::Seed;
-use crate::sampler::group::{Group, Observation};
+use crate::sampler::group::{Observation, ReplicaGroup};
 use crate::sampler::start::with_pins;
 use crate::sampler::words::Coin;
 use crate::tree::Count;
 
 /// A chain's step, prepared for one model with weights in `W`.
-pub trait Kernel<W: Weight>: Send + Sync {
+pub trait SpinKernel<W: Weight>: Send + Sync {
     /// What holds a spin. The narrower it is, the more of them stay in the cache.
     type Cell: Copy + Default + Into<Spin> + TryFrom<Spin> + Send + Sync;
     /// What a replica keeps for it between steps.
@@ -22,7 +22,7 @@ pub trait Kernel<W: Weight>: Send + Sync {
         &self,
         state: &mut Counted<Self::Cell>,
         scratch: &mut Self::Scratch,
-        luck: &mut impl Luck<Weight = W>,
+        source: &mut impl BatchSource<Weight = W>,
         steps: u64,
     );
 
@@ -123,24 +123,24 @@ pub struct Shared<K> {
 impl<K> Shared<K> {
     /// `levels` are those of the graph, if it is a tree.
     pub fn new(kernel: K, potts: Potts, levels: Option<Levels>) -> Arc<Self> {
-        Arc::new(Self { kernel, coin: Quick::coin_of(&potts), potts, levels })
+        Arc::new(Self { kernel, coin: BatchStream::coin_of(&potts), potts, levels })
     }
 }
 
-pub struct Replica<K: Kernel<f64>> {
+pub struct Replica<K: SpinKernel<f64>> {
     shared: Arc<Shared<K>>,
     state: Counted<K::Cell>,
     scratch: K::Scratch,
-    luck: Quick,
+    source: BatchStream,
 }
 
-impl<K: Kernel<f64>> Replica<K> {
+impl<K: SpinKernel<f64>> Replica<K> {
     /// Starts from the spins of the `free` vertices.
     pub fn new(shared: Arc<Shared<K>>, free: Vec<Spin>, seed: Seed) -> Self {
         let graph = shared.potts.graph();
-        let (state, luck) =
-            (shared.kernel.write(graph, with_pins(graph, free)), Quick::new(shared.coin.clone(), seed));
-        Self { shared, state, scratch: K::Scratch::default(), luck }
+        let (state, source) =
+            (shared.kernel.write(graph, with_pins(graph, free)), BatchStream::new(shared.coin.clone(), seed));
+        Self { shared, state, scratch: K::Scratch::default(), source }
     }
 
     #[inline]
@@ -149,9 +149,9 @@ impl<K: Kernel<f64>> Replica<K> {
     }
 }
 
-impl<K: Kernel<f64>> Group for Replica<K> {
+impl<K: SpinKernel<f64>> ReplicaGroup for Replica<K> {
     fn advance(&mut self, steps: u64) {
-        self.shared.kernel.advance(&mut self.state, &mut self.scratch, &mut self.luck, steps);
+        self.shared.kernel.advance(&mut self.state, &mut self.scratch, &mut self.source, steps);
     }
 
     fn observe(&self, out: &mut [Observation]) {

@@ -4,9 +4,9 @@ use std::array::from_fn;
 
 use foldhash::HashMap;
 
-use super::luck::{Digits, Luck};
 use super::quads::Quads;
-use super::replica::{Counted, Kernel};
+use super::replica::{Counted, SpinKernel};
+use super::source::{BatchSource, Digits};
 use super::sparse::fits_doubles;
 use crate::model::Potts;
 use crate::numeric::Weight;
@@ -28,7 +28,7 @@ pub trait Rule<W>: Send + Sync {
         u: usize,
         digits: Digits,
         scratch: &mut Self::Scratch,
-        luck: &mut impl Luck<Weight = W>,
+        source: &mut impl BatchSource<Weight = W>,
     ) -> (u16, isize);
 }
 
@@ -57,15 +57,16 @@ impl<R> Sites<R> {
         &self,
         state: &mut Counted<u16>,
         scratch: &mut R::Scratch,
-        luck: &mut impl Luck<Weight = W>,
+        source: &mut impl BatchSource<Weight = W>,
         updates: u64,
     ) where
         R: Rule<W>,
     {
         let (spins, mut agreeing, mut spin0) = (&mut state.spins[..], state.agreeing, state.spin0);
         for update in 0..updates {
-            let (u, digits) = if IN_ORDER { (update as usize, luck.pick(1).1) } else { luck.pick(self.free) };
-            let (new, gain) = self.rule.draw(&self.quads, spins, u, digits, scratch, luck);
+            let (u, digits) =
+                if IN_ORDER { (update as usize, source.pick(1).1) } else { source.pick(self.free) };
+            let (new, gain) = self.rule.draw(&self.quads, spins, u, digits, scratch, source);
             let old = std::mem::replace(&mut spins[u], new);
             (agreeing, spin0) =
                 (agreeing.wrapping_add_signed(gain), spin0 + usize::from(new == 0) - usize::from(old == 0));
@@ -74,7 +75,7 @@ impl<R> Sites<R> {
     }
 }
 
-impl<W: Weight, R: Rule<W>> Kernel<W> for Sites<R> {
+impl<W: Weight, R: Rule<W>> SpinKernel<W> for Sites<R> {
     type Cell = u16;
     type Scratch = R::Scratch;
 
@@ -82,12 +83,12 @@ impl<W: Weight, R: Rule<W>> Kernel<W> for Sites<R> {
         &self,
         state: &mut Counted<u16>,
         scratch: &mut R::Scratch,
-        luck: &mut impl Luck<Weight = W>,
+        source: &mut impl BatchSource<Weight = W>,
         steps: u64,
     ) {
         match self.is_scan {
-            true => (0..steps).for_each(|_| self.redraw::<true, _>(state, scratch, luck, self.free as u64)),
-            false => self.redraw::<false, _>(state, scratch, luck, steps),
+            true => (0..steps).for_each(|_| self.redraw::<true, _>(state, scratch, source, self.free as u64)),
+            false => self.redraw::<false, _>(state, scratch, source, steps),
         }
     }
 
@@ -136,7 +137,7 @@ impl<W: Weight> Rule<W> for TwoSpins<W> {
         u: usize,
         digits: Digits,
         (): &mut (),
-        luck: &mut impl Luck<Weight = W>,
+        source: &mut impl BatchSource<Weight = W>,
     ) -> (u16, isize) {
         let entry = |at: usize| {
             let around =
@@ -150,7 +151,7 @@ impl<W: Weight> Rule<W> for TwoSpins<W> {
             let more = entry(at);
             (odds, balance) = (odds * &more.0, balance + more.1);
         }
-        let new = luck.weighted_from(digits, &[W::one(), odds]);
+        let new = source.weighted_from(digits, &[W::one(), odds]);
         (new as u16, (new as isize - spins[u] as isize) * balance)
     }
 }
@@ -205,7 +206,7 @@ impl<W: Weight> Rule<W> for ManySpins<W> {
         u: usize,
         digits: Digits,
         scratch: &mut Weights<W>,
-        luck: &mut impl Luck<Weight = W>,
+        source: &mut impl BatchSource<Weight = W>,
     ) -> (u16, isize) {
         let (Weights { of_spins, added, around }, q) = (scratch, self.potts.q());
         let first = quads.first(u);
@@ -223,8 +224,8 @@ impl<W: Weight> Rule<W> for ManySpins<W> {
                     added * (W::one() + W::whole(usize::from(around[j] == around[slot])) * &v[j])
                 })
             };
-            let choice = luck.weighted_from(digits, &[W::whole(q), added(0), added(1), added(2), added(3)]);
-            let new = [luck.uniform(q) as u16, around[0], around[1], around[2], around[3]][choice];
+            let choice = source.weighted_from(digits, &[W::whole(q), added(0), added(1), added(2), added(3)]);
+            let new = [source.uniform(q) as u16, around[0], around[1], around[2], around[3]][choice];
             return (new, gain(&around, 4 - usize::from(quad.len), new));
         }
         of_spins.resize(q, W::one());
@@ -259,11 +260,12 @@ impl<W: Weight> Rule<W> for ManySpins<W> {
         let new = match self.is_by_neighbours {
             true => {
                 around.iter().for_each(|&spin| of_spins[usize::from(spin)] = W::one());
-                luck.weighted_from(digits, added)
+                source
+                    .weighted_from(digits, added)
                     .checked_sub(1)
-                    .map_or_else(|| luck.uniform(q) as u16, |slot| around[slot])
+                    .map_or_else(|| source.uniform(q) as u16, |slot| around[slot])
             }
-            false => luck.weighted_from(digits, of_spins) as u16,
+            false => source.weighted_from(digits, of_spins) as u16,
         };
         (new, gain(around, empty, new))
     }

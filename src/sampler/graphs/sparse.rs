@@ -3,8 +3,8 @@
 //! In belief propagation, all spins that no neighbour of a subtree has get the same weight. Take that as 1. A message is
 //! then the list of the few other spins, each with its excess over 1, which is positive and takes no subtraction.
 
-use super::luck::Luck;
 use super::replica::Counted;
+use super::source::BatchSource;
 use crate::model::{Potts, Spin};
 use crate::numeric::Weight;
 
@@ -73,7 +73,7 @@ impl<W: Weight> Messages<W> {
         potts: &Potts,
         block: &[usize],
         state: &mut Counted,
-        luck: &mut impl Luck<Weight = W>,
+        source: &mut impl BatchSource<Weight = W>,
     ) {
         let (graph, q) = (potts.graph(), potts.q());
         // A member is marked by q and its place.
@@ -124,8 +124,8 @@ impl<W: Weight> Messages<W> {
             self.weights.clear();
             self.weights.extend([W::whole(q), of_parent * &member.v]);
             self.weights.extend_from_slice(excess);
-            let spin = match luck.weighted(&self.weights) {
-                0 => luck.uniform(q),
+            let spin = match source.weighted(&self.weights) {
+                0 => source.uniform(q),
                 1 => above,
                 listed => spins[listed - 2],
             };

@@ -1,8 +1,8 @@
 //! Wolff's update, with no branch on a spin or a coin.
 
-use super::luck::Luck;
 use super::quads::Quads;
-use super::replica::{Counted, Kernel};
+use super::replica::{Counted, SpinKernel};
+use super::source::BatchSource;
 use crate::chain::Wolff;
 use crate::model::Potts;
 use crate::numeric::Weight;
@@ -24,10 +24,10 @@ impl OneCluster {
     /// Grows the cluster breadth first. Each member is shifted as it leaves the queue, which keeps the counts; a step
     /// that is refused takes that back.
     #[inline(always)]
-    fn step(&self, state: &mut Counted<u16>, queue: &mut [u32], luck: &mut impl Luck) {
+    fn step(&self, state: &mut Counted<u16>, queue: &mut [u32], source: &mut impl BatchSource) {
         let (potts, spins, quads) = (&self.plain.0, &mut state.spins[..], &self.quads.all[..]);
         let (q, free) = (potts.q() as u16, potts.graph().free());
-        let (first, shift) = (luck.uniform(free.len()), 1 + luck.uniform(potts.q() - 1) as u16);
+        let (first, shift) = (source.uniform(free.len()), 1 + source.uniform(potts.q() - 1) as u16);
         let shifted = |spin: u16, shift: u16| (spin + shift).min((spin + shift).wrapping_sub(q));
         let (mut agreeing, mut spin0, mut done, mut size, mut pins) = (state.agreeing, state.spin0, 0, 1, 0);
         (queue[0], spins[first]) = (first as u32, spins[first] + MARK);
@@ -43,7 +43,7 @@ impl OneCluster {
                     [old, new].map(|spin| !((cells ^ (u64::from(spin) * LOW) | TOP) - LOW) & TOP);
                 agreeing = agreeing + usize::from(4 - quad.len) + count(like_new) - count(same);
                 let asked = (gather(same) ^ u64::from(quad.negative)) & gather(!cells & TOP);
-                let open = luck.thin_four(potts, asked, |slot| self.quads.edges(at)[slot] as usize);
+                let open = source.thin_four(potts, asked, |slot| self.quads.edges(at)[slot] as usize);
                 pins |= open & u64::from(quad.pinned);
                 let (ahead, marked) = (&mut queue[size..size + 4], cells | open.wrapping_mul(SCATTER) & TOP);
                 let mut added = 0;
@@ -63,7 +63,7 @@ impl OneCluster {
         queue[..size].iter().for_each(|&u| spins[u as usize] -= MARK);
         let members = queue[..done].iter().map(|&u| u as usize);
         let before = members.clone().map(|u| (free[u], shifted(spins[u], q - shift).into()));
-        if pins == 0 && (!potts.has_fields() || self.plain.accepts(before, shift.into(), luck)) {
+        if pins == 0 && (!potts.has_fields() || self.plain.accepts(before, shift.into(), source)) {
             (state.agreeing, state.spin0) = (agreeing, spin0);
         } else {
             members.for_each(|u| spins[u] = shifted(spins[u], q - shift));
@@ -89,7 +89,7 @@ fn count(tops: u64) -> usize {
     ((tops >> 15).wrapping_mul(LOW) >> 48) as usize
 }
 
-impl<W: Weight> Kernel<W> for OneCluster {
+impl<W: Weight> SpinKernel<W> for OneCluster {
     type Cell = u16;
     type Scratch = Vec<u32>;
 
@@ -97,11 +97,11 @@ impl<W: Weight> Kernel<W> for OneCluster {
         &self,
         state: &mut Counted<u16>,
         queue: &mut Vec<u32>,
-        luck: &mut impl Luck<Weight = W>,
+        source: &mut impl BatchSource<Weight = W>,
         steps: u64,
     ) {
         queue.resize(state.spins.len() + 4, 0);
-        (0..steps).for_each(|_| self.step(state, queue, luck));
+        (0..steps).for_each(|_| self.step(state, queue, source));
     }
 
     fn place(&self, vertex: usize) -> usize {

@@ -7,8 +7,8 @@ use crate::Result;
 use crate::chain::{Chain, RestrictedSw};
 use crate::model::{Blocks, Hamiltonian, Levels, Potts, Shape};
 use crate::sampler::graphs::{
-    ClusterEdges, Clusters, EdgeKernel, EdgeReplica, HeatBath, Kernel, ManySpins, OneCluster, OneEdge, Plain,
-    Quick, Replica, Restricted, Shared, Sites, TwoSpins,
+    BatchStream, ClusterEdges, Clusters, EdgeKernel, EdgeReplica, HeatBath, ManySpins, OneCluster, OneEdge,
+    PlainKernel, Replica, Restricted, Shared, Sites, SpinKernel, TwoSpins,
 };
 use crate::sampler::heap::first_at;
 use crate::sampler::start::{EdgeStart, Start};
@@ -80,7 +80,7 @@ impl Job<'_> {
             EdgeReplica::new(
                 kernel.clone(),
                 start.state(self.m, &mut seed.stream()),
-                Quick::new(coin.clone(), seed.child(0)),
+                BatchStream::new(coin.clone(), seed.child(0)),
             )
         })
     }
@@ -178,7 +178,7 @@ impl Built<'_, '_> {
 
     fn plain(self) -> Result<Groups> {
         self.job.check_graph(0, SPIN_BYTES, 1)?;
-        let kernel = Plain(self.potts.clone(), self.job.chain.on_spins(self.potts.clone())?);
+        let kernel = PlainKernel(self.potts.clone(), self.job.chain.on_spins(self.potts.clone())?);
         let cost = 150 + 30 * self.job.m;
         self.run(kernel, cost)
     }
@@ -196,7 +196,7 @@ impl Built<'_, '_> {
     }
 
     /// Starts the replicas of `kernel`, whose step takes roughly `cost` nanoseconds.
-    fn run<K: Kernel<f64> + 'static>(self, kernel: K, cost: usize) -> Result<Groups> {
+    fn run<K: SpinKernel<f64> + 'static>(self, kernel: K, cost: usize) -> Result<Groups> {
         let (job, start, shared) = (self.job, (self.start)()?, Shared::new(kernel, self.potts, self.levels));
         Ok(job.build(1, cost, |replicas, seed| {
             let spins = start.state(replicas.start, job.n, &mut seed.stream());

@@ -5,11 +5,11 @@ mod trees;
 
 use std::ops::Range;
 
-use super::glauber::Table;
-use super::group::{Group, for_each};
+use super::glauber::HeatBathTable;
+use super::group::{ReplicaGroup, for_each};
 use super::heap::Heap;
 use super::start::{SpinStart, Start};
-use super::words::Plan;
+use super::words::Packing;
 use crate::chain::Chain;
 use crate::error::ensure;
 use crate::model::{Blocks, Model, Spin};
@@ -42,7 +42,7 @@ pub(super) fn check_memory(count: usize, each: usize, shared: usize) -> Result<(
 
 /// The replicas of a job, started.
 pub(super) struct Groups {
-    pub all: Vec<Box<dyn Group>>,
+    pub all: Vec<Box<dyn ReplicaGroup>>,
     /// The replicas in each group but the last.
     pub size: usize,
     /// Roughly the nanoseconds of one step of one group. It only decides how work is shared out.
@@ -77,12 +77,12 @@ impl<'a> Job<'a> {
     pub fn on_spins(&self, start: Prepare) -> Result<Groups> {
         let q = self.model.spins()?;
         match (self.chain, Heap::of(self.model)) {
-            (Chain::Sw, Some(heap)) if let Some(plan) = Plan::new(heap, q, self.replicas, false) => {
+            (Chain::Sw, Some(heap)) if let Some(plan) = Packing::new(heap, q, self.replicas, false) => {
                 self.by_words(&plan, start)
             }
             (Chain::Blocks(Blocks::Sites), Some(heap))
                 if !heap.tree.is_wired()
-                    && let Some(cells) = Table::cells(heap, q) =>
+                    && let Some(cells) = HeatBathTable::cells(heap, q) =>
             {
                 self.by_table(heap, q, cells, start)
             }
@@ -94,7 +94,7 @@ impl<'a> Job<'a> {
         match (self.chain, Heap::of(self.model), self.model.spins()) {
             (Chain::SingleEdge(rule), Some(heap), _) => self.by_routes(heap, *rule, start),
             (Chain::ClusterSw, Some(heap), Ok(q))
-                if let Some(plan) = Plan::new(heap, q, self.replicas, true) =>
+                if let Some(plan) = Packing::new(heap, q, self.replicas, true) =>
             {
                 self.edges_by_words(&plan, start)
             }
@@ -103,7 +103,7 @@ impl<'a> Job<'a> {
     }
 
     /// Makes each `group` from the numbers of its replicas and a seed of its own.
-    fn build<G: Group + 'static>(
+    fn build<G: ReplicaGroup + 'static>(
         &self,
         size: usize,
         cost: usize,
@@ -112,7 +112,8 @@ impl<'a> Job<'a> {
         if self.n.saturating_mul(self.replicas) > 1 << 24 {
             progress::report(|| "drawing the start".into());
         }
-        let mut all: Vec<Option<Box<dyn Group>>> = (0..self.replicas.div_ceil(size)).map(|_| None).collect();
+        let mut all: Vec<Option<Box<dyn ReplicaGroup>>> =
+            (0..self.replicas.div_ceil(size)).map(|_| None).collect();
         for_each(&mut all, 1, |i, slot| {
             progress::checkpoint();
             *slot =

@@ -5,20 +5,20 @@ use std::sync::Arc;
 use super::{Groups, Job, Prepare, SPIN_BYTES, check_memory};
 use crate::Result;
 use crate::chain::EdgeRule;
-use crate::sampler::bonds::{Bonds, EdgeOdds, TreeEdges};
-use crate::sampler::glauber::{Glauber, Table};
+use crate::sampler::bonds::{EdgeOdds, TreeConnectivity, TreeEdges};
+use crate::sampler::glauber::{Glauber, HeatBathTable};
 use crate::sampler::group::Observation;
 use crate::sampler::heap::Heap;
 use crate::sampler::start::{EdgeStart, SpinStart, Start};
-use crate::sampler::words::Plan;
+use crate::sampler::words::Packing;
 
 impl Job<'_> {
-    fn check_plan(&self, plan: &Plan) -> Result<()> {
+    fn check_plan(&self, plan: &Packing) -> Result<()> {
         let each = plan.bytes().saturating_add(plan.replicas * size_of::<Observation>());
         check_memory(self.replicas.div_ceil(plan.replicas), each, plan.start_bytes())
     }
 
-    pub(super) fn by_words(&self, plan: &Plan, start: Prepare) -> Result<Groups> {
+    pub(super) fn by_words(&self, plan: &Packing, start: Prepare) -> Result<Groups> {
         self.check_plan(plan)?;
         let start = start()?;
         Ok(self.build(plan.replicas, 200 + self.n * plan.replicas / 4, |replicas, seed| {
@@ -26,7 +26,7 @@ impl Job<'_> {
         }))
     }
 
-    pub(super) fn edges_by_words(&self, plan: &Plan, start: Start) -> Result<Groups> {
+    pub(super) fn edges_by_words(&self, plan: &Packing, start: Start) -> Result<Groups> {
         self.check_plan(plan)?;
         let start = EdgeStart::new(self.model, start)?;
         Ok(self.build(plan.replicas, 200 + self.m * plan.replicas / 4, |replicas, seed| {
@@ -39,7 +39,7 @@ impl Job<'_> {
 
     pub(super) fn by_table(&self, heap: Heap, q: usize, cells: usize, start: Prepare) -> Result<Groups> {
         check_memory(self.replicas, cells, self.n.saturating_mul(SPIN_BYTES).saturating_add(cells))?;
-        let (start, table) = (start()?, Arc::new(Table::new(heap, q, cells)));
+        let (start, table) = (start()?, Arc::new(HeatBathTable::new(heap, q, cells)));
         Ok(self.build(1, 5, |replicas, seed| {
             Glauber::new(
                 table.clone(),
@@ -50,7 +50,7 @@ impl Job<'_> {
     }
 
     pub(super) fn by_routes(&self, heap: Heap, rule: EdgeRule, start: Start) -> Result<Groups> {
-        check_memory(self.replicas, Bonds::bytes(heap), self.n.saturating_mul(SPIN_BYTES))?;
+        check_memory(self.replicas, TreeConnectivity::bytes(heap), self.n.saturating_mul(SPIN_BYTES))?;
         let (start, odds) = (EdgeStart::new(self.model, start)?, EdgeOdds::new(self.model, rule)?);
         Ok(self.build(1, 30, |_, seed| {
             let mut stream = seed.stream();

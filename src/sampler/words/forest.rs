@@ -7,7 +7,7 @@ use pulp::Arch;
 use super::bits::{count, fold, is_wide, last_word, mark, spread};
 use super::bundles::{Bundles, Slots};
 use super::dice::Dice;
-use super::layout::{Layout, Level};
+use super::layout::{LaneLayout, Level};
 use crate::model::Spin;
 use crate::random::vectorised;
 
@@ -32,7 +32,7 @@ impl Floor {
 /// The spins of some subtrees, and what a step needs to know of them.
 #[derive(Clone, Debug)]
 pub struct Forest<D> {
-    pub layout: Layout,
+    pub layout: LaneLayout,
     pub dice: D,
     floor: Floor,
     pub bundles: Option<Bundles>,
@@ -111,7 +111,7 @@ fn inherit_words(up: &Level, level: &Level, spins: &mut [u64], bonds: &mut [u64]
 
 impl<D: Dice> Forest<D> {
     /// A forest with spin 0 everywhere and no open edge. It is ready to step after a [`fall`](Self::fall).
-    pub fn new(layout: Layout, floor: Floor, planes: usize, arch: Arch, dice: D) -> Self {
+    pub fn new(layout: LaneLayout, floor: Floor, planes: usize, arch: Arch, dice: D) -> Self {
         let (spins, bonds) = (vec![0; planes * layout.words()], vec![0; layout.words()]);
         let (held, totals) = (vec![0; layout.levels[0].words.end], vec![0; 2 * layout.replicas]);
         let bundles = floor.slots().map(|slots| Bundles::new(slots, layout.last().width));

@@ -8,7 +8,7 @@ use super::bits::count;
 use super::dice::{Dice, planes};
 use crate::model::{Graph, Levels, Spin};
 use crate::random::vectorised;
-use crate::sampler::group::{Group, Observation};
+use crate::sampler::group::{Observation, ReplicaGroup};
 
 /// The free vertices of a tree, breadth first, and then a leaf for each edge to a pin, in the order of their parents.
 #[derive(Debug)]
@@ -148,7 +148,7 @@ impl<D: Dice> Irregular<D> {
     }
 }
 
-impl<D: Dice> Group for Irregular<D> {
+impl<D: Dice> ReplicaGroup for Irregular<D> {
     fn advance(&mut self, steps: u64) {
         vectorised(
             self.arch,

@@ -20,7 +20,7 @@ pub struct Level {
 /// lane for each replica, has them side by side at each vertex, and its vertices in the order of their
 /// positions written backwards in base d.
 #[derive(Clone, Debug)]
-pub struct Layout {
+pub struct LaneLayout {
     pub arity: usize,
     /// 1 or 64.
     pub replicas: usize,
@@ -33,7 +33,7 @@ pub struct Layout {
 
 /// The descendants of one root at one level, which are neighbours in the tree.
 #[derive(Clone, Debug)]
-pub struct Run<'a> {
+pub struct Descendants<'a> {
     pub level: usize,
     /// Their positions at their depth, counted from the left.
     pub positions: Range<usize>,
@@ -42,14 +42,14 @@ pub struct Run<'a> {
     roots: usize,
 }
 
-impl Run<'_> {
+impl Descendants<'_> {
     /// The lane of each vertex in the first replica, from left to right.
     pub fn lanes(&self) -> impl Iterator<Item = usize> {
         self.backwards.iter().map(|offset| offset * self.roots + self.root_lane)
     }
 }
 
-impl Layout {
+impl LaneLayout {
     pub fn new(arity: usize, replicas: usize, depths: Range<usize>, roots: Range<usize>) -> Self {
         let mut levels = Vec::<Level>::with_capacity(depths.len());
         for _ in depths.clone() {
@@ -86,7 +86,7 @@ impl Layout {
     }
 
     /// Visits every vertex of `levels`, parents first.
-    pub fn visit(&self, levels: Range<usize>, mut visit: impl FnMut(Run)) {
+    pub fn visit(&self, levels: Range<usize>, mut visit: impl FnMut(Descendants)) {
         let (d, roots) = (self.arity, self.roots.len());
         let position = |lane: usize| {
             (0..self.depth).fold((0, lane / self.replicas), |(to, from), _| (to * d + from % d, from / d)).0
@@ -105,7 +105,7 @@ impl Layout {
             for root_lane in (0..roots).step_by(self.replicas).filter(|_| level >= levels.start) {
                 let first = position(self.roots.start + root_lane) * backwards.len();
                 let positions = first..first + backwards.len();
-                visit(Run { level, positions, backwards: &backwards, root_lane, roots });
+                visit(Descendants { level, positions, backwards: &backwards, root_lane, roots });
             }
         }
     }

@@ -18,4 +18,4 @@ mod tree;
 
 pub(super) use dice::{Coin, Die, FairDice, Odds, planes};
 pub(super) use irregular::{Irregular, Nodes};
-pub(super) use plan::{FEW, Plan};
+pub(super) use plan::{FEW, Packing};

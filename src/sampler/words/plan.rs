@@ -9,8 +9,8 @@ use pulp::Arch;
 use super::bundles::Slots;
 use super::dice::{Dice, FairDice, Odds, planes};
 use super::forest::{Floor, Forest};
-use super::layout::Layout;
-use super::tree::{Moves, Tree};
+use super::layout::LaneLayout;
+use super::tree::{Moves, PackedTree};
 use crate::model::{Boundary, Spin};
 use crate::random::Seed;
 use crate::sampler::group::for_each;
@@ -27,7 +27,7 @@ pub const FEW: usize = 6;
 
 /// How the replicas of a model are laid out.
 #[derive(Clone, Debug)]
-pub struct Plan<'a> {
+pub struct Packing<'a> {
     pub(super) heap: Heap<'a>,
     pub(super) odds: Odds,
     pub(super) q: usize,
@@ -35,11 +35,11 @@ pub struct Plan<'a> {
     pub(super) floor: Floor,
     pub(super) slab: usize,
     pub(super) arch: Arch,
-    /// The replicas that share a [`Tree`]: 1 or 64.
+    /// The replicas that share a [`PackedTree`]: 1 or 64.
     pub replicas: usize,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> Packing<'a> {
     /// The faster layout for so many `replicas` of `sw`, or of `rc-sw` if `edges`. None for a few paths, which
     /// would leave the words empty.
     pub fn new(heap: Heap<'a>, q: usize, replicas: usize, edges: bool) -> Option<Self> {
@@ -79,13 +79,15 @@ impl<'a> Plan<'a> {
         first_at(self.heap.arity, self.levels() - depth)
     }
 
-    /// About the bytes of a [`Tree`]. The quarter is for the rows that join a wide crown to its slabs.
+    /// About the bytes of a [`PackedTree`]. The quarter is for the rows that join a wide crown to its slabs.
     pub fn bytes(&self) -> usize {
         let words = self.lanes_under(0).saturating_mul(self.replicas) / 64 + self.levels();
         let leaves = self.heap.arity.saturating_pow(self.heap.height as u32).saturating_mul(self.replicas);
         let bundles = self.floor.slots().map_or(0, |slots| slots.bytes(leaves));
         let rows = words.saturating_mul(8 * (planes(self.q) + 1)).saturating_add(bundles);
-        rows.saturating_add(rows / 4 + 24 * self.levels() + size_of::<Tree<FairDice>>() + 16 * self.replicas)
+        rows.saturating_add(
+            rows / 4 + 24 * self.levels() + size_of::<PackedTree<FairDice>>() + 16 * self.replicas,
+        )
     }
 
     /// About the bytes of the start of a replica, if it is written out before it goes into words.
@@ -95,7 +97,7 @@ impl<'a> Plan<'a> {
     }
 
     /// The tree of the given `replicas`. Lanes for any more are run too, and ignored.
-    pub fn build(&self, start: &SpinStart, replicas: Range<usize>, seed: Seed) -> Tree<FairDice> {
+    pub fn build(&self, start: &SpinStart, replicas: Range<usize>, seed: Seed) -> PackedTree<FairDice> {
         self.build_with(start, replicas, seed, |seed| FairDice(self.odds.clone(), seed.bulk()))
     }
 
@@ -105,13 +107,13 @@ impl<'a> Plan<'a> {
         replicas: Range<usize>,
         seed: Seed,
         dice: impl Fn(Seed) -> D,
-    ) -> Tree<D> {
+    ) -> PackedTree<D> {
         let (d, h, planes) = (self.heap.arity, self.heap.height, planes(self.q));
         let whole = d == 1 || h == 0 || self.lanes_under(0) * self.replicas <= self.slab;
         let cut =
             (!whole).then(|| (1..h).find(|&depth| 64 * self.lanes_under(depth) <= self.slab).unwrap_or(h));
         let forest = |piece: usize, depths, roots, floor| {
-            let layout = Layout::new(d, self.replicas, depths, roots);
+            let layout = LaneLayout::new(d, self.replicas, depths, roots);
             Forest::new(layout, floor, planes, self.arch, dice(seed.child(2 * piece as u64)))
         };
         let (mut crown, mut slabs) = match cut {
@@ -132,7 +134,7 @@ impl<'a> Plan<'a> {
             load(&mut crown, None, 0);
             for_each(&mut slabs, 1, |i, slab| load(slab, Some(&crown), i + 1));
         }
-        let mut tree = Tree::new(crown, slabs, self.q, h, self.moves);
+        let mut tree = PackedTree::new(crown, slabs, self.q, h, self.moves);
         if self.moves == Moves::WiredSpins {
             let (n, mut stream) = (self.heap.vertices + 1, seed.stream());
             tree.start_wired(replicas.len(), |i| start.state(replicas.start + i, n, &mut stream));

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use pulp::Arch;
 
 use super::dice::{Dice, FairDice};
-use super::tree::Tree;
-use super::{Irregular, Nodes, Odds, Plan};
+use super::tree::PackedTree;
+use super::{Irregular, Nodes, Odds, Packing};
 use crate::chain::{ClusterSw, Step, SwendsenWang};
 use crate::model::{Boundary, Coupling, Graph, Levels, Model, Spin};
 use crate::random::{Seed, Source, archs};
-use crate::sampler::group::{Group, Observation};
+use crate::sampler::group::{Observation, ReplicaGroup};
 use crate::sampler::heap::{Heap, first_at};
 use crate::sampler::start::{SpinStart, Start, with_pins};
 use crate::sampler::testing::{Replay, level_counts_of, observation_of, on_threads};
@@ -51,7 +51,7 @@ impl Dice for Recorder {
 }
 
 /// What the last step of `tree` chose for one replica.
-fn replay(tree: &Tree<Recorder>, heap: Heap, replica: usize) -> Replay {
+fn replay(tree: &PackedTree<Recorder>, heap: Heap, replica: usize) -> Replay {
     let bit = |row: &[u64], lane: usize| row.get(lane / 64).is_some_and(|word| word >> (lane % 64) & 1 == 1);
     let (d, mut coins, mut colours) = (heap.arity, vec![None; heap.edges + 1], vec![None; heap.edges + 1]);
     for forest in tree.forests() {
@@ -77,11 +77,15 @@ fn replay(tree: &Tree<Recorder>, heap: Heap, replica: usize) -> Replay {
     Replay { coins: coins.into_iter().flatten().collect(), colours: colours.into_iter().flatten().collect() }
 }
 
-fn plan(model: &Model, replicas: usize, slab: usize) -> Plan<'_> {
-    Plan { replicas, slab, ..Plan::new(Heap::of(model).unwrap(), model.spins().unwrap(), 64, false).unwrap() }
+fn plan(model: &Model, replicas: usize, slab: usize) -> Packing<'_> {
+    Packing {
+        replicas,
+        slab,
+        ..Packing::new(Heap::of(model).unwrap(), model.spins().unwrap(), 64, false).unwrap()
+    }
 }
 
-fn recorded(plan: &Plan, start: &SpinStart) -> Tree<Recorder> {
+fn recorded(plan: &Packing, start: &SpinStart) -> PackedTree<Recorder> {
     let dice = |seed: Seed| Recorder::new(FairDice(plan.odds.clone(), seed.bulk()));
     plan.build_with(start, 0..plan.replicas, Seed::new(0), dice)
 }
@@ -172,9 +176,9 @@ fn the_plain_step_on_edges_goes_the_same_way_on_the_same_coins() {
     for model in models.map(Result::unwrap).filter(|model| !model.edges().is_zero()) {
         let (law, heap, mut stream) =
             (model.random_cluster().unwrap(), Heap::of(&model).unwrap(), Seed::new(1).stream());
-        let on_edges = Plan::new(heap, model.spins().unwrap(), 64, true).unwrap();
+        let on_edges = Packing::new(heap, model.spins().unwrap(), 64, true).unwrap();
         for (replicas, slab) in CUTS {
-            let mut tree = recorded(&Plan { replicas, slab, ..on_edges.clone() }, &SpinStart::All(0));
+            let mut tree = recorded(&Packing { replicas, slab, ..on_edges.clone() }, &SpinStart::All(0));
             let starts: Vec<Vec<_>> =
                 (0..replicas).map(|_| (0..heap.edges).map(|_| stream.coin(&0.6)).collect()).collect();
             let mut next = starts.iter().cloned();
@@ -253,7 +257,7 @@ fn threads_and_vector_widths_change_no_bit() {
         let start = SpinStart::new(&model, Start::Gibbs).unwrap();
         let run = |arch: Arch, threads: usize| {
             on_threads(threads, || {
-                let mut tree = Plan { arch, ..plan(&model, 1, 1024) }.build(&start, 0..1, Seed::new(3));
+                let mut tree = Packing { arch, ..plan(&model, 1, 1024) }.build(&start, 0..1, Seed::new(3));
                 let mut seen = [Observation::Edges { open_edges: 0 }];
                 tree.advance(4);
                 tree.observe(&mut seen);

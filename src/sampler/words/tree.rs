@@ -3,10 +3,10 @@
 use super::dice::{Dice, planes};
 use super::forest::Forest;
 use crate::model::Spin;
-use crate::sampler::group::{Group, Observation, for_each};
+use crate::sampler::group::{Observation, ReplicaGroup, for_each};
 use crate::sampler::heap::first_at;
 
-/// The chain that a [`Tree`] runs.
+/// The chain that a [`PackedTree`] runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Moves {
     Spins,
@@ -19,7 +19,7 @@ pub enum Moves {
 
 /// One replica of a tree, or 64 side by side.
 #[derive(Clone, Debug)]
-pub struct Tree<D> {
+pub struct PackedTree<D> {
     crown: Forest<D>,
     slabs: Vec<Forest<D>>,
     /// For the roots of all slabs: whether each is held, and the planes of its parent's spin.
@@ -32,7 +32,7 @@ pub struct Tree<D> {
     zero: Vec<u64>,
 }
 
-impl<D: Dice> Tree<D> {
+impl<D: Dice> PackedTree<D> {
     /// Joins forests that hold their start.
     pub(super) fn new(
         crown: Forest<D>,
@@ -140,7 +140,7 @@ impl<D: Dice> Tree<D> {
     }
 }
 
-impl<D: Dice> Group for Tree<D> {
+impl<D: Dice> ReplicaGroup for PackedTree<D> {
     fn advance(&mut self, steps: u64) {
         for left in (0..steps).rev() {
             self.rise();

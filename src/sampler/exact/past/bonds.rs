@@ -22,7 +22,7 @@ pub(super) enum Open {
 
 /// A bond, open at odds of p to w if that joins nothing new.
 #[derive(Clone, Debug)]
-pub(super) struct Bond<W> {
+pub(super) struct WeightedBond<W> {
     /// A vertex, and a vertex or a ghost. Ghost k is numbered k past the vertices.
     pub ends: [u32; 2],
     pub p: W,
@@ -31,8 +31,8 @@ pub(super) struct Bond<W> {
 
 /// A random-cluster law with ghosts.
 #[derive(Clone, Debug)]
-pub(super) struct Bonds<W = f64> {
-    pub(super) bonds: Vec<Bond<W>>,
+pub(super) struct GhostLaw<W = f64> {
+    pub(super) bonds: Vec<WeightedBond<W>>,
     /// The weight of a cluster whose narrowest ghost is k. They increase from 1, and the last is q, for no ghost.
     pub(super) weights: Vec<W>,
     /// The bonds at `u` are `arcs[starts[u]..starts[u + 1]]`, each as its other end and its number.
@@ -42,7 +42,7 @@ pub(super) struct Bonds<W = f64> {
 
 /// The two runs, and work space for searches.
 #[derive(Clone, Debug)]
-pub(super) struct Runs {
+pub(super) struct Sandwich {
     pub(super) open: Vec<Open>,
     /// Which side of which search last reached each vertex.
     marks: Vec<u64>,
@@ -50,7 +50,7 @@ pub(super) struct Runs {
     queues: [Vec<u32>; 2],
 }
 
-impl Runs {
+impl Sandwich {
     /// Whether each bond is open, once the runs have met.
     pub fn open(&self) -> impl Iterator<Item = bool> {
         self.open.iter().map(|&open| open == Open::Both)
@@ -59,7 +59,7 @@ impl Runs {
 
 /// How a search from the two ends of a bond came out.
 #[derive(PartialEq)]
-enum Found {
+enum Connection {
     /// The ends are joined, or each is joined to a ghost that is narrow enough.
     Joined,
     /// Not so, but a bond that is open in the upper run alone was in the way.
@@ -67,10 +67,10 @@ enum Found {
     Apart,
 }
 
-impl<W: Weight> Bonds<W> {
-    pub fn new(vertices: usize, bonds: Vec<Bond<W>>, weights: Vec<W>) -> Self {
+impl<W: Weight> GhostLaw<W> {
+    pub fn new(vertices: usize, bonds: Vec<WeightedBond<W>>, weights: Vec<W>) -> Self {
         let arcs = || {
-            let both_ways = |(bond, number): (&Bond<W>, u32)| {
+            let both_ways = |(bond, number): (&WeightedBond<W>, u32)| {
                 let [a, b] = bond.ends;
                 [(a as usize, [b, number]), (b as usize, [a, number])]
             };
@@ -92,21 +92,23 @@ impl<W: Weight> Bonds<W> {
     }
 
     /// Two runs that start as `open` says.
-    pub(super) fn runs(&self, open: Vec<Open>) -> Runs {
-        Runs { open, marks: vec![0; self.vertices()], searches: 0, queues: Default::default() }
+    pub(super) fn runs(&self, open: Vec<Open>) -> Sandwich {
+        Sandwich { open, marks: vec![0; self.vertices()], searches: 0, queues: Default::default() }
     }
 
     /// Redraws one bond in both runs.
     #[inline]
-    pub(super) fn update<S: Source<Weight = W>>(&self, number: usize, runs: &mut Runs, source: &mut S) {
+    pub(super) fn update<S: Source<Weight = W>>(&self, number: usize, runs: &mut Sandwich, source: &mut S) {
         let bond = &self.bonds[number];
         runs.open[number] = Open::Neither;
         runs.open[number] = match self.tolerance(bond, source) {
             None => Open::Neither,
             Some(ghost) if ghost + 1 == self.weights.len() => Open::Both,
             Some(ghost) => match self.search(bond.ends, ghost, Open::Both, runs) {
-                Found::Joined => Open::Both,
-                Found::Blocked if self.search(bond.ends, ghost, Open::Upper, runs) == Found::Joined => {
+                Connection::Joined => Open::Both,
+                Connection::Blocked
+                    if self.search(bond.ends, ghost, Open::Upper, runs) == Connection::Joined =>
+                {
                     Open::Upper
                 }
                 _ => Open::Neither,
@@ -120,7 +122,7 @@ impl<W: Weight> Bonds<W> {
     /// Between clusters of which the heavier weighs x it opens with chance p/(p + wx), and towards a ghost that
     /// weighs c with chance pc/(pc + wx). Each coin below is the ratio of two such chances.
     #[inline]
-    fn tolerance<S: Source<Weight = W>>(&self, bond: &Bond<W>, source: &mut S) -> Option<usize> {
+    fn tolerance<S: Source<Weight = W>>(&self, bond: &WeightedBond<W>, source: &mut S) -> Option<usize> {
         source.odds(&bond.p, &bond.w).then(|| {
             let first = (bond.ends[1] as usize).saturating_sub(self.vertices());
             let p = bond.p.clone() * &self.weights[first];
@@ -135,10 +137,10 @@ impl<W: Weight> Bonds<W> {
     /// Searches from both `ends` in turn, over the bonds that are open in `run`. A side ends well at the other side,
     /// or at a ghost up to `ghost`. The side that has done less goes on, so the smaller cluster bounds the cost
     /// (Elçi and Weigel).
-    fn search(&self, ends: [u32; 2], ghost: usize, run: Open, runs: &mut Runs) -> Found {
-        let Runs { open, marks, searches, queues } = runs;
+    fn search(&self, ends: [u32; 2], ghost: usize, run: Open, runs: &mut Sandwich) -> Connection {
+        let Sandwich { open, marks, searches, queues } = runs;
         if ends[0] == ends[1] {
-            return Found::Joined;
+            return Connection::Joined;
         }
         *searches += 2;
         let (n, own) = (self.vertices(), [*searches, *searches + 1]);
@@ -159,7 +161,7 @@ impl<W: Weight> Bonds<W> {
                     continue;
                 }
                 match marks.get_mut(v as usize) {
-                    Some(mark) if *mark == own[1 - side] => return Found::Joined,
+                    Some(mark) if *mark == own[1 - side] => return Connection::Joined,
                     Some(mark) if *mark != own[side] => {
                         *mark = own[side];
                         queues[side].push(v);
@@ -173,10 +175,10 @@ impl<W: Weight> Bonds<W> {
                 _ if work[side] == usize::MAX => {}
                 // The next vertex is paid for in advance, so that a hub waits for the other side.
                 Some(&next) => work[side] += self.arcs(next).len(),
-                None => return if is_blocked[side] { Found::Blocked } else { Found::Apart },
+                None => return if is_blocked[side] { Connection::Blocked } else { Connection::Apart },
             }
         }
-        Found::Joined
+        Connection::Joined
     }
 
     #[inline]
@@ -185,18 +187,18 @@ impl<W: Weight> Bonds<W> {
     }
 }
 
-impl GrandCoupling for Bonds {
-    type Bounds = Runs;
+impl GrandCoupling for GhostLaw {
+    type Bounds = Sandwich;
 
     fn updates(&self) -> usize {
         self.bonds.len()
     }
 
-    fn everything(&self) -> Runs {
+    fn everything(&self) -> Sandwich {
         self.runs(vec![Open::Upper; self.bonds.len()])
     }
 
-    fn sweep(&self, runs: &mut Runs, stream: &mut Stream) {
+    fn sweep(&self, runs: &mut Sandwich, stream: &mut Stream) {
         for number in 0..self.bonds.len() {
             self.update(number, runs, stream);
             if number % (1 << 16) == (1 << 16) - 1 {
@@ -205,7 +207,7 @@ impl GrandCoupling for Bonds {
         }
     }
 
-    fn has_met(&self, runs: &Runs) -> bool {
+    fn has_met(&self, runs: &Sandwich) -> bool {
         !runs.open.contains(&Open::Upper)
     }
 }

@@ -5,7 +5,7 @@
 
 use std::cmp::Ordering;
 
-use super::bonds::{Bond, Bonds};
+use super::bonds::{GhostLaw, WeightedBond};
 use crate::model::{Potts, Spin, UnionFind};
 use crate::numeric::{Weight, Wide};
 use crate::progress;
@@ -14,7 +14,7 @@ use crate::sampler::exact::elimination::Factors;
 
 /// What gives spins to the clusters of a set of open bonds.
 #[derive(Clone, Debug)]
-pub(super) struct Clusters {
+pub(super) struct ClusterColouring {
     potts: Potts,
     /// The vertices whose two spins are swapped to make every edge ferromagnetic: a change of gauge.
     is_swapped: Vec<bool>,
@@ -24,16 +24,16 @@ pub(super) struct Clusters {
     allowed: Vec<usize>,
 }
 
-impl Clusters {
+impl ClusterColouring {
     /// The bonds of `potts`, unless it is frustrated or its fields and pins rank the spins in different orders.
-    pub fn new(potts: &Potts) -> Option<(Self, Bonds)> {
+    pub fn new(potts: &Potts) -> Option<(Self, GhostLaw)> {
         Self::rounded_by(potts, Wide::to_f64)
     }
 
     pub(super) fn rounded_by<V: Weight + PartialOrd, W: Weight>(
         potts: &Potts,
         round: impl Fn(V) -> W,
-    ) -> Option<(Self, Bonds<W>)> {
+    ) -> Option<(Self, GhostLaw<W>)> {
         let (graph, q) = (potts.graph(), potts.q());
         let is_swapped = gauge::<V>(potts)?;
         let fields = || {
@@ -63,7 +63,7 @@ impl Clusters {
 
         let bond = |ends: [usize; 2], p: V, w: V| {
             let total = p.clone() + &w;
-            Bond { ends: ends.map(|end| end as u32), p: round(p / &total), w: round(w / &total) }
+            WeightedBond { ends: ends.map(|end| end as u32), p: round(p / &total), w: round(w / &total) }
         };
         let inner = graph.edges().iter().enumerate().filter(|&(edge, &ends)| couples(potts, edge, ends));
         let mut bonds: Vec<_> = inner.map(|(edge, &ends)| bond(ends, potts.p(edge), potts.w(edge))).collect();
@@ -75,14 +75,14 @@ impl Clusters {
                 }
             }
         }
-        let bonds = Bonds::new(graph.vertices(), bonds, allowed.iter().map(|&k| W::whole(k)).collect());
+        let bonds = GhostLaw::new(graph.vertices(), bonds, allowed.iter().map(|&k| W::whole(k)).collect());
         Some((Self { potts: potts.clone(), is_swapped, ranked, allowed }, bonds))
     }
 
     /// Gives each cluster of the `open` bonds a uniform spin among those that its ghosts allow.
     pub fn spins<W, S: Source>(
         &self,
-        bonds: &Bonds<W>,
+        bonds: &GhostLaw<W>,
         open: impl Iterator<Item = bool>,
         source: &mut S,
     ) -> Vec<Spin> {

@@ -1,7 +1,7 @@
 //! The bounding chain run forward. That gives no sample, but the time at which all starts have met bounds mixing.
 
 use super::coupling::GrandCoupling;
-use super::spins::Spins;
+use super::spins::SpinHeatBath;
 use super::{UPDATE_COST, check_size};
 use crate::chain::Chain;
 use crate::model::Model;
@@ -11,7 +11,7 @@ use crate::{Result, progress};
 /// All starts of `glauber` or `scan` at once, on shared random choices.
 #[derive(Debug)]
 pub(crate) struct AllStarts {
-    spins: Spins,
+    spins: SpinHeatBath,
     free: Vec<usize>,
     is_in_order: bool,
 }
@@ -25,7 +25,7 @@ impl AllStarts {
         check_size(model)?;
         let potts = model.potts()?;
         Ok(Some(Self {
-            spins: Spins::new(&potts)?,
+            spins: SpinHeatBath::new(&potts)?,
             free: potts.graph().free().to_vec(),
             is_in_order: *chain == Chain::Scan,
         }))

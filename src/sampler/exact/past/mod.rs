@@ -8,11 +8,11 @@ mod spins;
 #[cfg(test)]
 mod tests;
 
-use bonds::{Bond, Bonds};
-use clusters::Clusters;
+use bonds::{GhostLaw, WeightedBond};
+use clusters::ClusterColouring;
 use coupling::{FromThePast, GrandCoupling};
 pub(crate) use forward::AllStarts;
-use spins::Spins;
+use spins::SpinHeatBath;
 
 use crate::error::ensure;
 use crate::model::{Model, Potts, Spin};
@@ -26,12 +26,12 @@ const FEWEST_SWEEPS: u64 = 4;
 
 /// A chain on bonds where there is one, since it mixes fast in the cold too. Otherwise one on spins.
 #[derive(Clone, Debug)]
-pub(super) struct Past(Coupled);
+pub(super) struct Past(TriedCoupling);
 
 #[derive(Clone, Debug)]
-enum Coupled {
-    Bonds(FromThePast<Bonds>, Clusters),
-    Spins(FromThePast<Spins>),
+enum TriedCoupling {
+    Bonds(FromThePast<GhostLaw>, ClusterColouring),
+    Spins(FromThePast<SpinHeatBath>),
 }
 
 impl Past {
@@ -50,35 +50,37 @@ impl Past {
     /// Likewise, if the trial run does.
     pub fn within(potts: &Potts, cost: f64) -> Result<Self> {
         check_size(potts.model())?;
-        if let Some((clusters, bonds)) = Clusters::new(potts) {
-            return Ok(Self(Coupled::Bonds(
+        if let Some((clusters, bonds)) = ClusterColouring::new(potts) {
+            return Ok(Self(TriedCoupling::Bonds(
                 tried(bonds, limits::MONOTONE_TRIAL, cost, FIRST_ORDER)?,
                 clusters,
             )));
         }
-        let spins = Spins::new(potts)?;
+        let spins = SpinHeatBath::new(potts)?;
         let (trial, cause) = match spins.is_monotone() {
             true => (limits::MONOTONE_TRIAL, "as happens in the cold when fields or pins pull both ways"),
             false => {
                 (limits::BOUNDING_TRIAL, "as happens, except when hot, to couplings or fields that conflict")
             }
         };
-        Ok(Self(Coupled::Spins(tried(spins, trial, cost, cause)?)))
+        Ok(Self(TriedCoupling::Spins(tried(spins, trial, cost, cause)?)))
     }
 
     /// Roughly the nanoseconds of one draw.
     pub fn cost(&self) -> f64 {
         match &self.0 {
-            Coupled::Bonds(past, _) => past.updates() * UPDATE_COST,
-            Coupled::Spins(past) => past.updates() * UPDATE_COST,
+            TriedCoupling::Bonds(past, _) => past.updates() * UPDATE_COST,
+            TriedCoupling::Spins(past) => past.updates() * UPDATE_COST,
         }
     }
 
     pub fn draw(&self, source: &mut Stream) -> Vec<Spin> {
         let seed = seed_from(source);
         match &self.0 {
-            Coupled::Bonds(past, clusters) => clusters.spins(&past.coupling, past.draw(seed).open(), source),
-            Coupled::Spins(past) => past.draw(seed).spins(),
+            TriedCoupling::Bonds(past, clusters) => {
+                clusters.spins(&past.coupling, past.draw(seed).open(), source)
+            }
+            TriedCoupling::Spins(past) => past.draw(seed).spins(),
         }
     }
 }
@@ -120,16 +122,17 @@ fn seed_from(source: &mut Stream) -> Seed {
 
 /// Exact samples of a random-cluster law, whose q need not be whole.
 #[derive(Clone, Debug)]
-pub(in crate::sampler) struct EdgeSets(FromThePast<Bonds>);
+pub(in crate::sampler) struct ExactEdgeSets(FromThePast<GhostLaw>);
 
-impl EdgeSets {
+impl ExactEdgeSets {
     /// q must be at least 1.
     pub fn new(model: &Model) -> Result<Self> {
         check_size(model)?;
         let law = model.random_cluster()?;
         let (q, p, w) = (law.q::<f64>(), law.coupling().p(), law.coupling().w());
-        let bonds = law.graph().edges().iter().map(|ends| Bond { ends: ends.map(|end| end as u32), p, w });
-        let bonds = Bonds::new(law.graph().vertices(), bonds.collect(), vec![1.0, q]);
+        let bonds =
+            law.graph().edges().iter().map(|ends| WeightedBond { ends: ends.map(|end| end as u32), p, w });
+        let bonds = GhostLaw::new(law.graph().vertices(), bonds.collect(), vec![1.0, q]);
         tried(bonds, limits::MONOTONE_TRIAL, f64::INFINITY, FIRST_ORDER).map(Self)
     }
 

@@ -17,7 +17,7 @@ use crate::{Result, limits, progress};
 
 /// The heat bath on the free vertices in turn.
 #[derive(Clone, Debug)]
-pub(super) struct Spins {
+pub(super) struct SpinHeatBath {
     potts: Potts,
     /// For each edge, what the logarithm of the weight gains if its ends agree.
     gains: Vec<f64>,
@@ -41,7 +41,7 @@ impl Possible {
     }
 }
 
-impl Spins {
+impl SpinHeatBath {
     pub fn new(potts: &Potts) -> Result<Self> {
         let (graph, q) = (potts.graph(), potts.q());
         ensure!(
@@ -119,7 +119,7 @@ impl Spins {
     }
 }
 
-impl GrandCoupling for Spins {
+impl GrandCoupling for SpinHeatBath {
     type Bounds = Possible;
 
     fn updates(&self) -> usize {

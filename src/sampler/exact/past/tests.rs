@@ -37,7 +37,9 @@ fn settled(open: &[bool]) -> Vec<Open> {
 /// Whether the law of the bonds, from its definition, is kept by each update and gives the Gibbs law on spins.
 fn is_exact(model: &Model) -> Result<bool> {
     let potts = model.potts()?;
-    let Some((clusters, bonds)) = Clusters::rounded_by::<Rational, _>(&potts, |x| x) else { return Ok(true) };
+    let Some((clusters, bonds)) = ClusterColouring::rounded_by::<Rational, _>(&potts, |x| x) else {
+        return Ok(true);
+    };
     let (n, m) = (bonds.vertices(), bonds.bonds.len());
     if m > 7 {
         return Ok(true);
@@ -75,7 +77,7 @@ fn is_exact(model: &Model) -> Result<bool> {
 fn the_chain_on_bonds_keeps_a_law_that_colours_to_gibbs() {
     for model in with_ghosts() {
         assert!(
-            Clusters::new(&model.potts().unwrap()).is_some_and(|found| found.1.bonds.len() <= 7),
+            ClusterColouring::new(&model.potts().unwrap()).is_some_and(|found| found.1.bonds.len() <= 7),
             "{model}"
         );
         assert_eq!(is_exact(&model), Ok(true), "{model}");
@@ -87,7 +89,8 @@ fn the_chain_on_bonds_keeps_a_law_that_colours_to_gibbs() {
 
 #[test]
 fn bonds_take_just_the_models_that_a_gauge_makes_ferromagnetic() {
-    let takes = |name, q, j, h| Clusters::new(&with(lattice(name, q, 1.0), j, h).potts().unwrap()).is_some();
+    let takes =
+        |name, q, j, h| ClusterColouring::new(&with(lattice(name, q, 1.0), j, h).potts().unwrap()).is_some();
     assert!(takes("square:4", 2, -1.0, 0.0) && takes("square:5", 3, 1.0, -0.2));
     assert!(!takes("square:5", 2, -1.0, 0.0) && !takes("square:4", 3, -1.0, 0.0));
     assert!(!takes("square:4", 2, -1.0, 0.2));
@@ -117,10 +120,10 @@ fn holds_every_run<C: GrandCoupling>(
 fn the_bounds_hold_every_run_and_a_sample_is_where_they_end() {
     let larger = [lattice("square:4", 2, 0.88), with(lattice("open square:4", 3, 1.0), 1.0, -0.3)];
     for model in with_ghosts().into_iter().chain(larger) {
-        let start = |bonds: &Bonds, source: &mut Stream| {
+        let start = |bonds: &GhostLaw, source: &mut Stream| {
             bonds.runs(settled(&bonds.bonds.iter().map(|_| source.coin(&0.5)).collect::<Vec<_>>()))
         };
-        let bonds = Clusters::new(&model.potts().unwrap()).unwrap().1;
+        let bonds = ClusterColouring::new(&model.potts().unwrap()).unwrap().1;
         let is_held = holds_every_run(bonds, start, |bounds, run| {
             bounds.open.iter().zip(&run.open).all(|(bound, open)| *bound == Open::Upper || bound == open)
         });
@@ -128,12 +131,12 @@ fn the_bounds_hold_every_run_and_a_sample_is_where_they_end() {
     }
     for model in conflicting() {
         let (potts, q) = (model.potts().unwrap(), model.spins().unwrap());
-        let start = |_: &Spins, source: &mut Stream| {
+        let start = |_: &SpinHeatBath, source: &mut Stream| {
             let spins = potts.state(source.uniform(potts.state_count().unwrap()));
             let may_have = spins.iter().flat_map(|&own| (0..q).map(move |spin| spin == own)).collect();
             Possible { may_have, only: spins.into_iter().map(Some).collect() }
         };
-        let is_held = holds_every_run(Spins::new(&potts).unwrap(), start, |bounds, run| {
+        let is_held = holds_every_run(SpinHeatBath::new(&potts).unwrap(), start, |bounds, run| {
             run.clone().spins().into_iter().enumerate().all(|(u, spin)| bounds.may_have[u * q + spin])
         });
         assert!(is_held, "{model}");
@@ -153,7 +156,7 @@ fn conflicting() -> [Model; 3] {
 fn samples_follow_the_law() {
     for (i, model) in with_ghosts().into_iter().chain(conflicting()).enumerate() {
         let (past, mut source) = (Past::new(&model).unwrap(), Seed::new(0).stream());
-        assert_eq!(matches!(past.0, Coupled::Bonds(..)), i < 3);
+        assert_eq!(matches!(past.0, TriedCoupling::Bonds(..)), i < 3);
         let samples: Vec<_> = (0..8000).map(|_| past.draw(&mut source)).collect();
         assert!(!is_rejected(&model, &samples), "{model}");
         assert!(is_rejected(&model.with_beta(1.3 * model.beta()).unwrap(), &samples), "{model}");
@@ -164,7 +167,7 @@ fn samples_follow_the_law() {
 fn the_known_mistakes_would_show() {
     // Two spins that seldom move apart, pulled opposite ways: how soon the runs meet says much about where.
     let model = &triangle(2, [3.0, 0.0, 0.0, 3.0], vec![0., 0., 0., 3., 0., 0., 0., 0.], 0);
-    let past = FromThePast { coupling: Spins::new(&model.potts().unwrap()).unwrap(), sweeps: 1 };
+    let past = FromThePast { coupling: SpinHeatBath::new(&model.potts().unwrap()).unwrap(), sweeps: 1 };
     let run = |sweeps: u64, stream: &mut Stream| {
         let mut bounds = past.coupling.everything();
         (0..sweeps).for_each(|_| past.coupling.sweep(&mut bounds, stream));
@@ -184,7 +187,7 @@ fn the_known_mistakes_would_show() {
 fn edge_sets_follow_the_law_at_a_real_q() {
     let graph = Graph::new(4, vec![[0, 1], [1, 2], [2, 0], [2, 3], [1, 1]], &[(0, 0), (3, 0)]).unwrap();
     let at = |q| Model::new(q, Coupling::from_beta(0.9).unwrap(), graph.clone()).unwrap();
-    let (sets, mut source) = (EdgeSets::new(&at(ratio(5, 2))).unwrap(), Seed::new(0).stream());
+    let (sets, mut source) = (ExactEdgeSets::new(&at(ratio(5, 2))).unwrap(), Seed::new(0).stream());
     let mut counts = [0; 32];
     let index = |open: Vec<bool>| open.iter().rev().fold(0, |index, &open| 2 * index + usize::from(open));
     (0..10_000).for_each(|_| counts[index(sets.draw(&mut source))] += 1);

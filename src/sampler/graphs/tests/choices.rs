@@ -1,20 +1,20 @@
-//! [`Quick`] against what its choices mean.
+//! [`BatchStream`] against what its choices mean.
 
 use rand::Rng;
 
 use super::{graph, with_couplings};
 use crate::numeric::{Natural, Rational, sum};
 use crate::random::{ROW, Seed, Source};
-use crate::sampler::graphs::luck::{Luck, Quick};
+use crate::sampler::graphs::source::{BatchSource, BatchStream};
 use crate::sampler::testing::Script;
 
 #[test]
 fn a_pick_rejects_the_draw_that_would_favour_a_vertex_and_leaves_the_other_half() {
     // 2³² is 1 more than a multiple of 3, and the draw 0 is the one too many.
     for (digits, choice) in [(0x7fff_fff0, 0), (0x8000_0010, 1)] {
-        let mut luck = Quick::on(Script::new([0, digits << 32 | 0xaaaa_aaab]), None);
-        let (vertex, digits) = luck.pick(3);
-        assert_eq!((vertex, luck.weighted_from(digits, &[1.0, 1.0])), (2, choice));
+        let mut source = BatchStream::on(Script::new([0, digits << 32 | 0xaaaa_aaab]), None);
+        let (vertex, digits) = source.pick(3);
+        assert_eq!((vertex, source.weighted_from(digits, &[1.0, 1.0])), (2, choice));
     }
 }
 
@@ -40,7 +40,7 @@ fn a_weighted_choice_inverts_its_weights_exactly() {
             {
                 let script = Script::new((0..=20).rev().map(|word| (&point >> (64 * word)) & u64::MAX));
                 let expected = ends.partition_point(|end| *end <= Rational::from(point.clone()));
-                assert_eq!(Quick::on(script, None).weighted(weights), expected, "{weights:?}");
+                assert_eq!(BatchStream::on(script, None).weighted(weights), expected, "{weights:?}");
             }
         }
     }
@@ -56,7 +56,7 @@ fn filling_takes_each_spin_from_equally_many_draws() {
             row.chain((first..first + 4 * ROW as u64).filter(|&draw| is_rejected(draw)).map(|_| !0))
         });
         let (mut spins, mut counts) = (vec![0; 65_536], vec![0; q]);
-        Quick::on(Script::new(words), None).fill(q, &mut spins);
+        BatchStream::on(Script::new(words), None).fill(q, &mut spins);
         spins.iter().for_each(|&spin| counts[usize::from(spin)] += 1);
         counts[q - 1] -= 65_536 % q;
         assert!(counts.iter().all(|&count| count == 65_536 / q), "q = {q}");
@@ -66,7 +66,8 @@ fn filling_takes_each_spin_from_equally_many_draws() {
 #[test]
 fn tosses_in_fours_are_the_coins_own_and_each_is_used_once() {
     let potts = with_couplings(graph(2, 3, &[[0, 1], [1, 2]], &[]), &[-2.0, 2.0]).potts().unwrap();
-    let [mut by_fours, mut by_words] = [(); 2].map(|()| Quick::new(Quick::coin_of(&potts), Seed::new(0)));
+    let [mut by_fours, mut by_words] =
+        [(); 2].map(|()| BatchStream::new(BatchStream::coin_of(&potts), Seed::new(0)));
     let mut coin = (crate::sampler::words::Coin::any_of(1, &potts.w(1)), Seed::new(0).bulk());
     let mut asks = Seed::new(1).rng();
     for _ in 0..3 {
@@ -82,5 +83,7 @@ fn tosses_in_fours_are_the_coins_own_and_each_is_used_once() {
             );
         }
     }
-    assert!(Quick::coin_of(&with_couplings(potts.model().clone(), &[1.0, 2.0]).potts().unwrap()).is_none());
+    assert!(
+        BatchStream::coin_of(&with_couplings(potts.model().clone(), &[1.0, 2.0]).potts().unwrap()).is_none()
+    );
 }

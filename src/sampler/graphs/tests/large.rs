@@ -4,8 +4,8 @@ use super::{any_state, graph, run};
 use crate::model::{Blocks, Coupling, Hamiltonian, Lattice, Levels, Model, Potts, Terms, UnionFind};
 use crate::numeric::{Rational, sum};
 use crate::random::{Branches, Seed, Source, outcomes};
-use crate::sampler::graphs::luck::{Digits, Luck, set_bits};
 use crate::sampler::graphs::quads::Quads;
+use crate::sampler::graphs::source::{BatchSource, Digits, set_bits};
 use crate::sampler::graphs::*;
 
 /// Models with many words of edges, long cycles, and a tree with scrambled numbers.
@@ -41,7 +41,7 @@ impl Source for Fixed<'_> {
     }
 }
 
-impl Luck for Fixed<'_> {
+impl BatchSource for Fixed<'_> {
     fn thin(&mut self, _: &Potts, lanes: &mut [u64], edge: impl Fn(usize) -> usize) {
         for (i, word) in lanes.iter_mut().enumerate() {
             *word = set_bits(*word).map(|bit| u64::from(self.0[edge(64 * i + bit)]) << bit).sum();
@@ -101,7 +101,7 @@ fn on_large_graphs_the_clusters_are_those_of_a_union_find() {
             );
         }
 
-        let mut search = Search::default();
+        let mut search = TwoSidedSearch::default();
         for (edge, &[a, b]) in law.graph().edges().iter().enumerate().step_by(3) {
             let mut sets = law.clusters(|other| open[other] && other != edge);
             assert_eq!(
@@ -116,9 +116,10 @@ fn on_large_graphs_the_clusters_are_those_of_a_union_find() {
 /// Work space is all that a step could carry over wrongly, and the exact tests start with none.
 #[test]
 fn used_work_space_changes_no_step() {
-    fn assert_same(kernel: &impl Kernel<f64>, potts: &Potts) {
+    fn assert_same(kernel: &impl SpinKernel<f64>, potts: &Potts) {
         let (graph, start) = (potts.graph(), any_state(potts, 0));
-        let [mut first, mut second] = [(); 2].map(|()| Quick::new(Quick::coin_of(potts), Seed::new(0)));
+        let [mut first, mut second] =
+            [(); 2].map(|()| BatchStream::new(BatchStream::coin_of(potts), Seed::new(0)));
         let used = run(kernel, graph, &start, &mut first, 40);
         assert!(
             used != start
@@ -150,7 +151,7 @@ impl Source for At<'_> {
     }
 }
 
-impl Luck for At<'_> {
+impl BatchSource for At<'_> {
     fn pick(&mut self, n: usize) -> (usize, Digits) {
         assert!(self.0 < n);
         (self.0, self.1.pick(1).1)
@@ -160,7 +161,7 @@ impl Luck for At<'_> {
 /// The models of the exact tests are too small for their vertices to share quads.
 #[test]
 fn vertices_that_share_quads_draw_from_their_own_laws() {
-    fn assert_own(kernel: &impl Kernel<Rational>, potts: &Potts) {
+    fn assert_own(kernel: &impl SpinKernel<Rational>, potts: &Potts) {
         let (start, mut weights) = (any_state(potts, 0), vec![Rational::ZERO; potts.q()]);
         for u in (0..start.len()).step_by(7) {
             let law = outcomes::<Rational, _>(|source| {

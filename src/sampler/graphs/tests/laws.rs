@@ -12,10 +12,10 @@ use crate::sampler::graphs::sites::FEW_SPINS;
 use crate::sampler::graphs::*;
 
 /// From three states, the kernel's step has exactly the law of the plain one, and keeps the counts.
-fn assert_tied(kernel: &impl Kernel<Rational>, potts: &Potts, chain: &Chain) -> Result<()> {
+fn assert_tied(kernel: &impl SpinKernel<Rational>, potts: &Potts, chain: &Chain) -> Result<()> {
     let plain = chain.on_spins(potts.clone())?;
     for start in [potts.state(0), any_state(potts, 1), any_state(potts, 2)] {
-        let fast = outcomes::<Rational, _>(|luck| run(kernel, potts.graph(), &start, luck, 1));
+        let fast = outcomes::<Rational, _>(|source| run(kernel, potts.graph(), &start, source, 1));
         let expected = outcomes::<Rational, _>(|source| {
             let mut spins = start.clone();
             plain.step(&mut spins, source);
@@ -116,9 +116,9 @@ fn the_kernels_on_edges_have_exactly_the_law_of_the_plain_step() {
         model: &Model,
     ) -> Result<()> {
         let count_of = |open: &[bool]| open.iter().filter(|&&open| open).count();
-        let fast = outcomes::<Rational, _>(|luck| {
+        let fast = outcomes::<Rational, _>(|source| {
             let (mut open, mut count) = (start.to_vec(), count_of(start));
-            kernel.advance(&mut open, &mut count, &mut Default::default(), luck, 1);
+            kernel.advance(&mut open, &mut count, &mut Default::default(), source, 1);
             assert_eq!(count, count_of(&open));
             open
         });

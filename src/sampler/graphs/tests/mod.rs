@@ -4,14 +4,14 @@ mod choices;
 mod large;
 mod laws;
 
-use super::Kernel;
-use super::luck::Luck;
+use super::SpinKernel;
 use super::replica::Counted;
+use super::source::BatchSource;
 use crate::model::{Coupling, Graph, Hamiltonian, Model, Potts, Spin, Terms};
 use crate::numeric::{Weight, ratio};
 use crate::random::{Branches, Seed, Source};
 
-impl<W: Weight> Luck for Branches<W> {}
+impl<W: Weight> BatchSource for Branches<W> {}
 
 /// A state of `potts` with uniform spins.
 fn any_state(potts: &Potts, seed: u64) -> Vec<Spin> {
@@ -20,7 +20,7 @@ fn any_state(potts: &Potts, seed: u64) -> Vec<Spin> {
 }
 
 /// The state that `kernel` has made, whose counts must be right.
-fn checked<W: Weight, K: Kernel<W>>(kernel: &K, graph: &Graph, state: &Counted<K::Cell>) -> Vec<Spin> {
+fn checked<W: Weight, K: SpinKernel<W>>(kernel: &K, graph: &Graph, state: &Counted<K::Cell>) -> Vec<Spin> {
     let counted = Counted::new(graph, (0..graph.vertices()).map(|u| kernel.read(state, u)).collect());
     assert_eq!([state.agreeing, state.spin0], [counted.agreeing, counted.spin0], "{graph:?}");
     counted.spins
@@ -28,14 +28,14 @@ fn checked<W: Weight, K: Kernel<W>>(kernel: &K, graph: &Graph, state: &Counted<K
 
 /// Where `steps` steps of `kernel` lead from `start`, with new work space.
 fn run<W: Weight>(
-    kernel: &impl Kernel<W>,
+    kernel: &impl SpinKernel<W>,
     graph: &Graph,
     start: &[Spin],
-    luck: &mut impl Luck<Weight = W>,
+    source: &mut impl BatchSource<Weight = W>,
     steps: u64,
 ) -> Vec<Spin> {
     let mut state = kernel.write(graph, start.to_vec());
-    kernel.advance(&mut state, &mut Default::default(), luck, steps);
+    kernel.advance(&mut state, &mut Default::default(), source, steps);
     checked(kernel, graph, &state)
 }
 

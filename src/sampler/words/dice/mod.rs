@@ -14,7 +14,7 @@ use super::bits::{Row, blend, deposit, extract, padded, window};
 use crate::limits;
 use crate::model::Coupling;
 use crate::numeric::{Natural, Rational};
-use crate::random::{Bulk, ROW, Rows};
+use crate::random::{Bulk, ROW, VectorRng};
 
 /// Binary digits of a chance. Any double has fewer, and 128 more absorb the rounding in a power.
 const DIGITS: usize = 1280;
@@ -91,7 +91,7 @@ impl Coin {
 
     /// Draws digit `i` for the `tied` lanes, removes those that it settles, and adds the heads among them.
     #[inline(always)]
-    fn compare(digits: &[u64], i: usize, tied: &mut Row, heads: &mut Row, rng: &mut impl Rows) {
+    fn compare(digits: &[u64], i: usize, tied: &mut Row, heads: &mut Row, rng: &mut impl VectorRng) {
         let (digit, drawn) = ((digits[i / 64] >> (63 - i % 64) & 1).wrapping_neg(), rng.row());
         for word in 0..ROW {
             let settled = tied[word] & (drawn[word] ^ digit);
@@ -102,7 +102,7 @@ impl Coin {
 
     /// Keeps the lanes that toss heads.
     #[inline(always)]
-    pub fn thin(&mut self, arch: Arch, lanes: &mut [u64], rng: &mut impl Rows) {
+    pub fn thin(&mut self, arch: Arch, lanes: &mut [u64], rng: &mut impl VectorRng) {
         let (digits, reserve, mut left) = (&self.digits, &mut self.reserve, self.left);
         for lanes in lanes.chunks_mut(ROW) {
             let (mut tied, mut heads) = (padded(lanes), [0; ROW]);
@@ -149,7 +149,7 @@ impl Die {
 
     /// Draws each plane of `spins` afresh, and returns the lanes that are rejected.
     #[inline(always)]
-    fn attempt(q: usize, spins: &mut [Row], rng: &mut impl Rows) -> Row {
+    fn attempt(q: usize, spins: &mut [Row], rng: &mut impl VectorRng) -> Row {
         let mut above = [0; ROW];
         for (bit, plane) in spins.iter_mut().enumerate() {
             *plane = rng.row();
@@ -165,7 +165,7 @@ impl Die {
         q: usize,
         arch: Arch,
         reserve: &mut [[u64; RESERVE]],
-        rng: &mut impl Rows,
+        rng: &mut impl VectorRng,
     ) -> usize {
         let drawn = &mut [[0; ROW]; MOST][..reserve.len()];
         loop {
@@ -187,7 +187,14 @@ impl Die {
 
     /// Gives each of `lanes` a uniform spin. The planes of `spins` start `stride` words apart.
     #[inline(always)]
-    pub fn roll(&mut self, arch: Arch, lanes: &[u64], spins: &mut [u64], stride: usize, rng: &mut impl Rows) {
+    pub fn roll(
+        &mut self,
+        arch: Arch,
+        lanes: &[u64],
+        spins: &mut [u64],
+        stride: usize,
+        rng: &mut impl VectorRng,
+    ) {
         match planes(self.q) {
             _ if self.q.is_power_of_two() => {
                 for plane in spins.chunks_mut(stride) {
@@ -212,7 +219,7 @@ impl Die {
         lanes: &[u64],
         spins: &mut [u64],
         stride: usize,
-        rng: &mut impl Rows,
+        rng: &mut impl VectorRng,
     ) {
         let (q, reserve, mut left) = (self.q, &mut self.reserve[..planes], self.left);
         let drawn = &mut [[0; ROW]; MOST][..planes];

@@ -12,7 +12,7 @@ use crate::sampler::words::{Coin, Die, planes};
 const BATCH: usize = 256;
 
 /// The choices of a step, a lane for each of 64 runs.
-pub trait Luck {
+pub trait SharedSource {
     /// Whether the edge above `node` is kept, if it agrees.
     fn edge(&mut self, node: usize) -> u64;
 
@@ -40,9 +40,9 @@ pub fn lanes_of(spin: Spin, planes: &[u64]) -> u64 {
     planes.iter().enumerate().map(spelt).fold(!0, |all, lanes| all & lanes)
 }
 
-/// The [`Luck`] that samples.
+/// The [`SharedSource`] that samples.
 #[derive(Clone, Debug)]
-pub struct Fair {
+pub struct SharedStream {
     arch: Arch,
     rng: Bulk,
     /// For each size, its coin and the tosses not yet used.
@@ -54,7 +54,7 @@ pub struct Fair {
     left: usize,
 }
 
-impl Fair {
+impl SharedStream {
     pub fn new(walk: &Walk, q: usize, coupling: &Coupling, seed: Seed) -> Self {
         let coins = walk.sizes.iter().map(|&size| (Coin::any_of(size, &coupling.w()), Vec::new())).collect();
         let (die, planes) = (Die::new(q), planes(q));
@@ -88,7 +88,7 @@ impl Fair {
     }
 }
 
-impl Luck for Fair {
+impl SharedSource for SharedStream {
     #[inline(always)]
     fn edge(&mut self, node: usize) -> u64 {
         self.pins(node, 0)

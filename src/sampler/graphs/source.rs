@@ -4,7 +4,7 @@ use pulp::Arch;
 
 use crate::model::Potts;
 use crate::numeric::Rational;
-use crate::random::{Bulk, ROW, Rows, Seed, Source, Stream, invert, vectorised};
+use crate::random::{Bulk, ROW, Seed, Source, Stream, VectorRng, invert, vectorised};
 use crate::sampler::words::Coin;
 
 /// 2³², the number of values of a draw's first digits.
@@ -16,7 +16,7 @@ const TOSSES: usize = 2 * ROW;
 pub struct Digits(u32);
 
 /// The provided methods say what each choice means, in terms of the [`Source`]'s.
-pub trait Luck: Source {
+pub trait BatchSource: Source {
     /// Keeps each set bit with the chance p of its edge. `edge` names that from the place of the bit.
     #[inline]
     fn thin(&mut self, potts: &Potts, lanes: &mut [u64], edge: impl Fn(usize) -> usize) {
@@ -74,9 +74,9 @@ pub fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// The [`Luck`] that samples. A weighted choice is exact for the doubles that it is given.
+/// The [`BatchSource`] that samples. A weighted choice is exact for the doubles that it is given.
 #[derive(Clone, Debug)]
-pub struct Quick<R = Bulk> {
+pub struct BatchStream<R = Bulk> {
     stream: Stream<R>,
     arch: Arch,
     /// The coin of every edge, if all have the same.
@@ -86,7 +86,7 @@ pub struct Quick<R = Bulk> {
     left: usize,
 }
 
-impl Quick {
+impl BatchStream {
     /// The coin that all edges of `potts` share, if they do. Their signs may differ.
     pub fn coin_of(potts: &Potts) -> Option<Coin> {
         let couplings = potts.model().hamiltonian().couplings.values();
@@ -99,7 +99,7 @@ impl Quick {
     }
 }
 
-impl<R: Rows> Quick<R> {
+impl<R: VectorRng> BatchStream<R> {
     pub fn on(rng: R, coin: Option<Coin>) -> Self {
         Self { stream: Stream(rng), arch: Arch::new(), coin, tosses: [0; TOSSES], left: 0 }
     }
@@ -121,7 +121,7 @@ impl<R: Rows> Quick<R> {
     }
 }
 
-impl<R: Rows> Source for Quick<R> {
+impl<R: VectorRng> Source for BatchStream<R> {
     type Weight = f64;
 
     #[inline(always)]
@@ -141,7 +141,7 @@ impl<R: Rows> Source for Quick<R> {
     }
 }
 
-impl<R: Rows> Luck for Quick<R> {
+impl<R: VectorRng> BatchSource for BatchStream<R> {
     /// Lemire's method on the low half of a word. `n` must fit it.
     #[inline(always)]
     fn pick(&mut self, n: usize) -> (usize, Digits) {
