@@ -12,9 +12,9 @@ use crate::dense::{FiniteChain, Kernel};
 use crate::error::{ensure, within_reach};
 use crate::files::destination::Destination;
 use crate::files::npz::Npz;
-use crate::matrix_free::{Plan, multiply, noise};
+use crate::matrix_free::{Plan, noise};
 use crate::model::Model;
-use crate::numeric::{Arnoldi, Eigenpair, Wide, error_from_shift, larger};
+use crate::numeric::{Arnoldi, Eigenpair, Wide, error_from_shift, larger, multiply};
 use crate::random::Seed;
 use crate::{Error, Evidence, Result, limits};
 

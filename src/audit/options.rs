@@ -1,7 +1,5 @@
 //! The options of the statistical audit, and the models that they stand for.
 
-use rayon::prelude::*;
-
 use super::auditee::RequestForm;
 use super::subject::AuditedModel;
 use super::suite::Selection;
@@ -10,7 +8,7 @@ use crate::chain::Chain;
 use crate::error::ensure;
 use crate::model::Model;
 use crate::stats::Alpha;
-use crate::{Error, Result, limits, progress};
+use crate::{Error, Result, limits, parallel, progress};
 
 /// The options of a statistical audit. `docs/audit.md` describes the tests.
 #[derive(Clone, Debug, PartialEq)]
@@ -91,9 +89,7 @@ impl Audit {
         let models = if self.models.is_empty() { &selection.models()? } else { &self.models };
         progress::report(|| format!("audit: preparing exact samplers for {} models", models.len()));
         let (mut subjects, mut unreached, mut refusal) = (Vec::new(), Vec::new(), None);
-        for (model, subject) in
-            models.iter().zip(models.par_iter().map(AuditedModel::new).collect::<Vec<_>>())
-        {
+        for (model, subject) in models.iter().zip(parallel::map(models.iter(), AuditedModel::new)) {
             match subject {
                 Err(why @ Error::TooLarge(_)) if self.models.is_empty() => {
                     unreached.push(model.clone());

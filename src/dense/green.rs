@@ -4,11 +4,9 @@
 //! harm. That function comes from eliminating one state at a time in the network of conductances
 //! μ(x)P(x,y), without a single subtraction. `docs/methods.md` gives the error analysis.
 
-use rayon::prelude::*;
-
 use super::Kernel;
-use crate::numeric::{Interval, Symmetric, Weight, Wide, larger, roundings, sum};
-use crate::progress;
+use crate::numeric::{Interval, ROWS_A_TASK, Symmetric, Weight, Wide, larger, roundings, sum};
+use crate::{parallel, progress};
 
 /// Encloses 1 − λ₂ for a chain that is reversible under `law`.
 pub(super) fn least_eigenvalue(kernel: &Kernel<Interval>, law: &[Interval]) -> Interval {
@@ -37,11 +35,12 @@ pub(super) fn least_eigenvalue(kernel: &Kernel<Interval>, law: &[Interval]) -> I
             return Interval::zero();
         }
         let chances: Vec<_> = rest[0].iter().map(|&link| link / degrees[k]).collect();
-        earlier.par_iter_mut().zip(&rest[0]).with_min_len(64).filter(|(_, link)| !link.is_zero()).for_each(
-            |(row, &link)| {
+        parallel::for_each_mut(earlier, ROWS_A_TASK, |j, row| {
+            let link = rest[0][j];
+            if !link.is_zero() {
                 row.iter_mut().zip(&chances).for_each(|(entry, &chance)| *entry = *entry + link * chance);
-            },
-        );
+            }
+        });
         rest[0] = chances;
     }
     let mut green = vec![vec![Wide::ZERO; n]; n];
@@ -49,7 +48,7 @@ pub(super) fn least_eigenvalue(kernel: &Kernel<Interval>, law: &[Interval]) -> I
         progress::report(|| format!("a tiny gap: restoring state {k} of {n}"));
         let average =
             |values: &[Wide]| sum(rows[k].iter().zip(values).map(|(&chance, &value)| chance * value));
-        let column: Vec<_> = green[..k].par_iter().with_min_len(64).map(|row| average(row)).collect();
+        let column = parallel::tabulate(k, ROWS_A_TASK, |j| average(&green[j]));
         (0..k).for_each(|j| (green[k][j], green[j][k]) = (column[j], column[j]));
         green[k][k] = Wide::ONE / degrees[k] + average(&column);
     }

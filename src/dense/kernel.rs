@@ -5,14 +5,13 @@ use std::fmt::Debug;
 use std::hash::Hash;
 
 use dashu::base::Gcd;
-use rayon::prelude::*;
 
 use crate::chain::{Chain, Step};
 use crate::error::ensure;
 use crate::model::Model;
-use crate::numeric::{Interval, Rational, Weight, is_semidefinite, sum};
+use crate::numeric::{Interval, ROWS_A_TASK, Rational, Weight, is_semidefinite, sum};
 use crate::random::outcomes;
-use crate::{Error, Result, limits, progress};
+use crate::{Error, Result, limits, parallel, progress};
 
 /// The transition matrix of a chain on the states `0..n`.
 ///
@@ -41,7 +40,7 @@ impl<W: Weight> Kernel<W> {
     /// Starts from zeros, and lets `fill` write each row.
     pub(super) fn from_row_fn(states: usize, fill: impl Fn(usize, &mut [W]) + Sync) -> Self {
         let mut entries = vec![W::zero(); states * states];
-        entries.par_chunks_mut(states).with_min_len(64).enumerate().for_each(|(x, row)| {
+        parallel::for_each_mut(&mut Vec::from_iter(entries.chunks_mut(states)), ROWS_A_TASK, |x, row| {
             progress::checkpoint();
             fill(x, row);
         });

@@ -5,16 +5,17 @@
 //! is in any case the limit of ‖Aᵗ‖^(1/t) (Gelfand's formula).
 
 use nalgebra::{DMatrix, DMatrixViewMut, Schur};
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Kernel, law_of};
 use crate::chain::Chain;
 use crate::error::ensure;
 use crate::model::Model;
-use crate::numeric::{Arnoldi, Interval, Noise, Weight, Wide, dot, error_from_shift, larger};
-use crate::{Result, limits, progress};
+use crate::numeric::{Arnoldi, Interval, Noise, Weight, Wide, error_from_shift, larger, multiply};
+use crate::{Result, limits, parallel, progress};
 
+/// Columns of a product that one thread takes: enough to repay its own packing of the left factor.
+const COLUMNS_A_TASK: usize = 512;
 /// The size up to which all eigenvalues are found.
 const SMALL: usize = 160;
 /// A gap below this is read from a power of the kernel, where it is larger.
@@ -131,10 +132,10 @@ fn squared(matrix: &DMatrix<f64>) -> DMatrix<f64> {
 pub(super) fn times(left: &DMatrix<f64>, right: &DMatrix<f64>) -> DMatrix<f64> {
     let n = left.nrows();
     let mut product = DMatrix::zeros(n, right.ncols());
-    product.as_mut_slice().par_chunks_mut(512 * n).enumerate().for_each(|(i, out)| {
+    parallel::for_each_chunk(product.as_mut_slice(), COLUMNS_A_TASK * n, |first, out| {
         progress::checkpoint();
         let width = out.len() / n;
-        DMatrixViewMut::from_slice(out, n, width).gemm(1.0, left, &right.columns(512 * i, width), 0.0);
+        DMatrixViewMut::from_slice(out, n, width).gemm(1.0, left, &right.columns(first / n, width), 0.0);
     });
     product
 }
@@ -183,10 +184,7 @@ fn by_arnoldi(matrix: &DMatrix<f64>) -> Option<f64> {
     // The iteration leaves out one vector, so it is given a last coordinate that the matrix does not have.
     let n = matrix.nrows();
     let deflated: Vec<_> = (0..=n).map(|i| f64::from(i == n)).collect();
-    let apply = |x: &[f64], image: &mut [f64]| {
-        let columns = image.par_iter_mut().zip(matrix.as_slice().par_chunks(n)).with_min_len(64);
-        columns.for_each(|(image, column)| *image = dot(column, &x[..n]));
-    };
+    let apply = |x: &[f64], image: &mut [f64]| multiply(matrix.as_slice(), &x[..n], &mut image[..n]);
     let found = Arnoldi { deflated: &deflated, is_symmetric: false, noise: Noise(0) }.radius(apply);
     Some(found.ok()?.radius.ln())
 }

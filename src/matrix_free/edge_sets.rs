@@ -4,12 +4,10 @@
 //! factor √p for each bond kept, √w for each one dropped, and the root of the state's weight in the fields. D divides
 //! by the weight in the fields of all states that satisfy A.
 
-use rayon::prelude::*;
-
 use super::bonds::{Bonds, End};
-use super::operator::{Cost, Operator, Representation, update};
+use super::operator::{Cost, Operator, Representation, entries, update};
 use crate::numeric::{GRAIN, Lanczos, larger, vectorised};
-use crate::{Result, progress};
+use crate::{Result, parallel, progress};
 
 /// Stands for the number of components of a set that joins unequal pins.
 const CONFLICT: u8 = u8::MAX;
@@ -58,8 +56,10 @@ fn transform(x: &mut [f64], butterflies: &[Butterfly]) {
         Some((&last, rest)) if x.len() > GRAIN => {
             progress::checkpoint();
             let (without, with) = x.split_at_mut(x.len() / 2);
-            rayon::join(|| transform(without, rest), || transform(with, rest));
-            without.par_chunks_mut(GRAIN).zip(with.par_chunks_mut(GRAIN)).for_each(|(x, y)| pass(x, y, last));
+            parallel::join(|| transform(without, rest), || transform(with, rest));
+            parallel::for_each(without.chunks_mut(GRAIN).zip(with.chunks_mut(GRAIN)), |(x, y)| {
+                pass(x, y, last)
+            });
         }
         _ => vectorised(
             #[inline(always)]
@@ -197,7 +197,7 @@ impl Representation for Merged {
         let (q, bonds) = (self.0.q as f64, &self.0.list);
         let edges: Vec<_> = bonds.iter().map(|bond| [End::Free(bond.from), bond.to]).collect();
         let at_least = |count: u8| if count == CONFLICT { 0.0 } else { q.powi(count.into()) };
-        let mut merged: Vec<_> = component_counts(&edges).into_par_iter().map(at_least).collect();
+        let mut merged = entries(&component_counts(&edges), |_, count| at_least(count));
         let percolation = PercolationMatrix::new(&self.0, merged.clone());
         // From the states that agree on at least a set to those that agree on just it, by Möbius inversion.
         // Every partial result is a count too, so doubles are exact up to 2⁵³ states.

@@ -27,7 +27,6 @@ use self::sites::SiteUpdates;
 use self::tiles::{Move, Tiles};
 use self::tree::{Sectors, Shallow, TreeKernel};
 use self::written::ExplicitMatrix;
-pub(crate) use self::written::multiply;
 use crate::chain::Chain;
 use crate::error::ensure;
 use crate::model::{Blocks, Model};

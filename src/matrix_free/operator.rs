@@ -2,10 +2,8 @@
 
 use std::fmt::Debug;
 
-use rayon::prelude::*;
-
-use crate::Result;
 use crate::numeric::{GRAIN, Lanczos, Noise, Ritz, larger, sweep};
+use crate::{Result, parallel};
 
 /// Writes the image of its first argument to its second.
 type Action<'a> = dyn FnMut(&[f64], &mut [f64]) + 'a;
@@ -77,6 +75,13 @@ pub(super) fn update(entries: &mut [f64], new: impl Fn(usize, f64) -> f64 + Sync
     });
 }
 
+/// The vector of a function of each index and item, on all cores.
+pub(super) fn entries<T: Copy + Sync>(items: &[T], entry: impl Fn(usize, T) -> f64 + Sync) -> Vec<f64> {
+    let mut entries = vec![0.0; items.len()];
+    update(&mut entries, |i, _| entry(i, items[i]));
+    entries
+}
+
 /// √μ, from ln μ up to a constant. Weights that underflow beside the largest do no harm.
 pub(super) fn amplitudes(mut log_weights: Vec<f64>) -> Vec<f64> {
     let largest = log_weights.iter().copied().fold(f64::MIN, larger);
@@ -104,7 +109,9 @@ pub(super) fn transpose(
     };
     let (slow, fast) = to.split_at(to.len() / 2);
     let (slow, fast): (Vec<usize>, Vec<usize>) = (offsets(slow), offsets(fast));
-    y.par_chunks_mut(fast.len()).zip(slow).with_min_len(GRAIN.div_ceil(fast.len())).for_each(|(y, start)| {
-        y.iter_mut().zip(&fast).for_each(|(entry, offset)| *entry = blend(*entry, x[start + offset]));
+    parallel::for_each_chunk(y, GRAIN.next_multiple_of(fast.len()), |first, y| {
+        for (y, start) in y.chunks_mut(fast.len()).zip(&slow[first / fast.len()..]) {
+            y.iter_mut().zip(&fast).for_each(|(entry, offset)| *entry = blend(*entry, x[start + offset]));
+        }
     });
 }

@@ -1,14 +1,12 @@
 //! The single-edge chains: the mean over the edges of a 2 × 2 kernel on each pair of sets that differ there.
 
-use rayon::prelude::*;
-
 use super::bonds::End;
 use super::edge_sets::component_counts;
-use super::operator::{Cost, Operator, Representation};
-use crate::Result;
+use super::operator::{Cost, Operator, Representation, entries};
 use crate::chain::EdgeRule;
 use crate::model::RandomCluster;
 use crate::numeric::{Lanczos, Wide};
+use crate::{Result, parallel};
 
 /// Sets that take all their edges in turn, while they are in cache.
 const CHUNK: usize = 1 << 10;
@@ -45,16 +43,15 @@ impl Representation for EdgeFlips {
         let edges: Vec<_> = self.model.graph().edges().iter().map(|ends| ends.map(End::Free)).collect();
         let components = component_counts(&edges);
         let (ln_v, ln_q) = (self.model.coupling().v::<Wide>().ln(), self.model.q::<f64>().ln());
-        let log_weight =
-            |(set, &count): (usize, &u8)| ln_v * f64::from(set.count_ones()) + ln_q * f64::from(count);
-        let log_weights = components.par_iter().enumerate().map(log_weight).collect();
+        let log_weight = |set: usize, count: u8| ln_v * f64::from(set.count_ones()) + ln_q * f64::from(count);
+        let log_weights = entries(&components, log_weight);
 
         let kernels = [false, true].map(|joined| self.kernel(joined));
         let kernel = move |x: &[f64], y: &mut [f64]| {
-            y.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, y)| {
+            parallel::for_each_chunk(y, CHUNK, |first, y| {
                 y.fill(0.0);
                 for edge in 0..edges.len() {
-                    for (sum, set) in y.iter_mut().zip(chunk * CHUNK..) {
+                    for (sum, set) in y.iter_mut().zip(first..) {
                         let other = set ^ (1 << edge);
                         let joined = components[set] == components[other];
                         let [stay, flip] = kernels[usize::from(joined)][set >> edge & 1];

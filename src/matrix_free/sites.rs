@@ -3,12 +3,10 @@
 //! The states that differ only at one vertex form a *fibre*. Redrawing that vertex projects each fibre of a vector
 //! on the same fibre of √μ. Glauber dynamics is the mean of these projections, and the scan is their product.
 
-use rayon::prelude::*;
-
 use super::bonds::Bonds;
 use super::operator::{Cost, Operator, Representation, amplitudes, update};
-use crate::Result;
 use crate::numeric::{GRAIN, Lanczos, vectorised};
+use crate::{Result, parallel};
 
 /// Fibres that are projected side by side.
 const ABREAST: usize = 8;
@@ -112,7 +110,7 @@ fn each_site(q: usize, part: Part, y: &mut [f64]) {
             || if q == 2 { each_site_in_cache(2, part, y) } else { each_site_in_cache(q, part, y) },
         );
     }
-    y.par_chunks_mut(stride).enumerate().for_each(|(spin, y)| each_site(q, part.from(spin * stride), y));
+    parallel::for_each_chunk(y, stride, |first, y| each_site(q, part.from(first), y));
 
     // A task takes the same stretch of each spin's part of `y`, and works on a copy in which they are adjacent.
     let width = (GRAIN / 4 / q).next_multiple_of(ABREAST).max(ABREAST);
@@ -120,7 +118,7 @@ fn each_site(q: usize, part: Part, y: &mut [f64]) {
     for y in y.chunks_mut(stride) {
         tasks.iter_mut().zip(y.chunks_mut(width)).for_each(|(task, stretch)| task.push(stretch));
     }
-    tasks.into_par_iter().enumerate().for_each_init(Vec::new, |copy, (task, stretches)| {
+    parallel::for_each_with(&mut tasks, 1, |task, stretches, copy: &mut Vec<f64>| {
         let fibres = stretches[0].len();
         copy.clear();
         stretches.iter().for_each(|stretch| copy.extend_from_slice(stretch));
@@ -128,10 +126,7 @@ fn each_site(q: usize, part: Part, y: &mut [f64]) {
             #[inline(always)]
             || part.from(task * width).project_all(q, fibres, stride, copy, fibres),
         );
-        stretches
-            .into_iter()
-            .zip(copy.chunks(fibres))
-            .for_each(|(stretch, new)| stretch.copy_from_slice(new));
+        stretches.iter_mut().zip(copy.chunks(fibres)).for_each(|(stretch, new)| stretch.copy_from_slice(new));
     });
 }
 

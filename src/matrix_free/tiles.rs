@@ -4,14 +4,12 @@
 //! A tile's kernel moves only its own spins, and depends only on those of its neighbours. So the axes of
 //! the vector are put in the order neighbours, others, tile, and a small kernel acts on each run of entries.
 
-use rayon::prelude::*;
-
 use super::bonds::{Bonds, End, place};
 use super::edge_sets::{OnStates, step_seconds};
 use super::operator::{Cost, Operator, Representation, amplitudes, transpose};
 use crate::model::{Blocks, Graph};
 use crate::numeric::{GRAIN, Lanczos};
-use crate::{Result, progress};
+use crate::{Result, parallel, progress};
 
 /// SW on a tile of at most this many states is written out.
 const DENSE_STATES: usize = 128;
@@ -142,7 +140,7 @@ impl Representation for Tiles {
     fn operator(&self) -> Result<Operator<'_>> {
         let passes =
             |(tiles, _): &(Vec<Tile>, f64)| tiles.iter().map(|tile| self.kernels(tile)).collect::<Vec<_>>();
-        let blocks: Vec<_> = self.blocks.par_iter().map(passes).collect();
+        let blocks = parallel::map(self.blocks.iter(), passes);
         let log_weights = self.bonds.log_weights();
         let (q, natural) = (self.bonds.q, Vec::from_iter(0..self.bonds.vertices));
         let (mut moved, mut spare) = (vec![0.0; log_weights.len()], vec![0.0; log_weights.len()]);
@@ -177,13 +175,13 @@ struct TilePass {
 impl TilePass {
     fn apply(&self, x: &mut [f64]) {
         let alike = x.len() / self.kernel_of.len();
-        x.par_chunks_mut(alike).zip(&self.kernel_of).with_min_len(GRAIN.div_ceil(alike)).for_each_init(
-            Vec::new,
-            |buffer, (x, &kernel)| {
+        parallel::for_each_chunk(x, GRAIN.next_multiple_of(alike), |first, x| {
+            let mut buffer = Vec::new();
+            for (x, &kernel) in x.chunks_mut(alike).zip(&self.kernel_of[first / alike..]) {
                 let kernel = &self.kernels[kernel as usize];
-                x.chunks_exact_mut(self.states).for_each(|run| kernel.apply(run, buffer));
-            },
-        );
+                x.chunks_exact_mut(self.states).for_each(|run| kernel.apply(run, &mut buffer));
+            }
+        });
     }
 }
 

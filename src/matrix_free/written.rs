@@ -1,12 +1,10 @@
 //! The kernel written out: the last resort, for few states that no other operator suits.
 
-use rayon::prelude::*;
-
 use super::operator::{Cost, Operator, Representation};
 use crate::chain::Chain;
 use crate::dense::{Kernel, law_of};
 use crate::model::Model;
-use crate::numeric::{Wide, dot};
+use crate::numeric::{Wide, multiply};
 use crate::{Result, limits};
 
 #[derive(Debug)]
@@ -46,10 +44,4 @@ impl Representation for ExplicitMatrix {
     fn in_order(&self, vector: Vec<f64>) -> Vec<f64> {
         (0..self.states).map(|state| vector[state ^ self.origin]).collect()
     }
-}
-
-/// Applies a square matrix that is listed row by row.
-pub(crate) fn multiply(entries: &[f64], x: &[f64], image: &mut [f64]) {
-    let rows = image.par_iter_mut().zip(entries.par_chunks(x.len())).with_min_len(64);
-    rows.for_each(|(image, row)| *image = dot(row, x));
 }

@@ -4,12 +4,11 @@
 //! repeated eigenvalue only once. So what it finds is locked, and runs from fresh starts follow until one adds nothing.
 
 use nalgebra::{Complex, ComplexField, DMatrix};
-use rayon::prelude::*;
 
 use super::schur::Schur;
 use super::{Noise, Ritz, dot, larger};
 use crate::error::ensure;
-use crate::{Error, Result, limits, progress};
+use crate::{Error, Result, limits, parallel, progress};
 
 /// The residual at which a Schur vector has converged.
 const TOLERANCE: f64 = 1e-14;
@@ -264,18 +263,19 @@ pub(crate) fn error_from_shift(shift: f64, n: usize) -> f64 {
 
 /// The inner product of `x` with each of the `vectors`. The sums do not depend on the number of threads.
 fn products(vectors: &[&Vec<f64>], x: &[f64]) -> Vec<f64> {
-    let of_stretch = |(stretch, x): (usize, &[f64])| -> Vec<f64> {
+    let of_stretch = |stretch: usize| -> Vec<f64> {
+        let x = &x[stretch * STRETCH..x.len().min((stretch + 1) * STRETCH)];
         vectors.iter().map(|vector| dot(&vector[stretch * STRETCH..][..x.len()], x)).collect()
     };
-    let parts: Vec<_> = x.par_chunks(STRETCH).enumerate().map(of_stretch).collect();
+    let parts = parallel::tabulate(x.len().div_ceil(STRETCH), 1, of_stretch);
     (0..vectors.len()).map(|j| parts.iter().map(|part| part[j]).sum()).collect()
 }
 
 /// Takes from `x` the given multiple of each of the `vectors`.
 fn subtract(x: &mut [f64], vectors: &[&Vec<f64>], multiples: &[f64]) {
-    x.par_chunks_mut(STRETCH).enumerate().for_each(|(stretch, x)| {
+    parallel::for_each_chunk(x, STRETCH, |first, x| {
         for (vector, multiple) in vectors.iter().zip(multiples) {
-            x.iter_mut().zip(&vector[stretch * STRETCH..]).for_each(|(x, entry)| *x -= multiple * entry);
+            x.iter_mut().zip(&vector[first..]).for_each(|(x, entry)| *x -= multiple * entry);
         }
     });
 }
@@ -301,14 +301,14 @@ fn combine(basis: &mut Vec<Vec<f64>>, weights: &DMatrix<f64>) {
     for vector in basis.iter_mut() {
         tasks.iter_mut().zip(vector.chunks_mut(STRETCH)).for_each(|(task, stretch)| task.push(stretch));
     }
-    tasks.into_par_iter().for_each(|stretches| {
+    parallel::for_each_mut(&mut tasks, 1, |_, stretches| {
         let mut new = vec![vec![0.0; stretches[0].len()]; weights.ncols()];
         for (sum, column) in new.iter_mut().zip(weights.column_iter()) {
             for (old, weight) in stretches.iter().zip(&column) {
                 sum.iter_mut().zip(old.iter()).for_each(|(sum, entry)| *sum += weight * entry);
             }
         }
-        stretches.into_iter().zip(new).for_each(|(old, new)| old.copy_from_slice(&new));
+        stretches.iter_mut().zip(new).for_each(|(old, new)| old.copy_from_slice(&new));
     });
     basis.truncate(weights.ncols());
 }

@@ -67,7 +67,7 @@ pub use rational::{Rational, ratio};
 pub(crate) use rational::{exp_to_double, parse_rational};
 pub(crate) use semidefinite::{common_denominator, is_semidefinite};
 pub(crate) use symmetric::{Symmetric, symmetric_eigen};
-pub(crate) use vectors::{GRAIN, dot, stretches, sweep, vectorised};
+pub(crate) use vectors::{GRAIN, ROWS_A_TASK, dot, multiply, stretches, sweep, vectorised};
 pub use weight::{Constant, Weight};
 pub(crate) use weight::{powers, product, sum};
 pub use wide::Wide;

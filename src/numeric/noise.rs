@@ -2,7 +2,8 @@
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use rayon::prelude::*;
+
+use crate::parallel;
 
 /// Entries that are drawn from one stream.
 const PIECE: usize = 1 << 14;
@@ -15,9 +16,9 @@ impl Noise {
     /// Independent entries, uniform between −½ and ½.
     pub fn vector(self, len: usize) -> Vec<f64> {
         let mut vector = vec![0.0; len];
-        vector.par_chunks_mut(PIECE).enumerate().for_each(|(piece, entries)| {
+        parallel::for_each_chunk(&mut vector, PIECE, |first, entries| {
             let mut rng = ChaCha8Rng::seed_from_u64(self.0);
-            rng.set_stream(piece as u64);
+            rng.set_stream((first / PIECE) as u64);
             entries.fill_with(|| rng.random::<f64>() - 0.5);
         });
         vector

@@ -1,10 +1,10 @@
 //! Certified extreme eigenvalues of a symmetric matrix.
 
 use nalgebra::{DMatrix, DVector, DVectorView};
-use rayon::prelude::*;
 
 use super::cholesky::{Cholesky, roundings};
-use super::{Interval, Lanczos, Noise, Weight, Wide, larger};
+use super::{Interval, Lanczos, Noise, ROWS_A_TASK, Weight, Wide, larger};
+use crate::parallel;
 
 /// Entries this much smaller than the unit count as error, which keeps slow subnormals out of the sums.
 const NEGLIGIBLE: f64 = 1e-60;
@@ -26,8 +26,8 @@ impl Symmetric {
     /// Reads `entry(i, j)` for i ≥ j. `size` is about that of the largest entries.
     pub fn new(n: usize, size: Wide, entry: impl Fn(usize, usize) -> Interval + Sync) -> Self {
         let twos = if size.is_zero() { 0 } else { size.exponent() };
-        let mut centre = DMatrix::zeros(n, n);
-        let fill = |(j, column): (usize, &mut [f64])| {
+        let (mut centre, mut squares) = (DMatrix::zeros(n, n), vec![0.0; n]);
+        let fill = |j: usize, column: &mut [f64]| {
             let squares = (j..n).map(|i| {
                 let entry = entry(i, j);
                 let [lower, upper] = [entry.lower(), entry.upper()].map(|end| end.shifted(-twos).to_f64());
@@ -36,8 +36,8 @@ impl Symmetric {
             });
             squares.sum::<f64>()
         };
-        let columns = centre.as_mut_slice().par_chunks_mut(n).with_min_len(64);
-        let squares: Vec<_> = columns.enumerate().map(fill).collect();
+        let mut columns = Vec::from_iter(centre.as_mut_slice().chunks_mut(n).zip(&mut squares));
+        parallel::for_each_mut(&mut columns, ROWS_A_TASK, |j, (column, squares)| **squares = fill(j, column));
         centre.fill_upper_triangle_with_lower_triangle();
         // The Frobenius norm bounds the spectral norm, and 2.02 covers both triangles and this sum's rounding.
         Self { centre, radius: (2.02 * squares.iter().sum::<f64>()).sqrt(), unit: Wide::ONE.shifted(twos) }
@@ -99,9 +99,8 @@ impl Symmetric {
         let (n, size) = (self.centre.nrows(), self.centre.norm());
         // Shifted and scaled into [0, 2/3], the largest eigenvalue is the spectral radius.
         let apply = |x: &[f64], image: &mut [f64]| {
-            let columns = self.centre.as_slice().par_chunks(n).zip(x).with_min_len(64);
-            image.par_iter_mut().zip(columns).for_each(|(image, (column, own))| {
-                *image = (DVectorView::from(column).dot(&DVectorView::from(x)) / size + own) / 3.0;
+            parallel::for_each_mut(image, ROWS_A_TASK, |j, image| {
+                *image = (self.centre.column(j).dot(&DVectorView::from(x)) / size + x[j]) / 3.0;
             });
         };
         let lanczos = Lanczos { dimension: n, deflated: None, floor: 0.0, noise: Noise(0) };

@@ -3,8 +3,12 @@
 
 use pulp::Arch;
 
+use crate::parallel;
+
 /// Entries that are worth a task of their own.
 pub(crate) const GRAIN: usize = 1 << 14;
+/// Rows of a dense matrix that are worth a task of their own.
+pub(crate) const ROWS_A_TASK: usize = 64;
 /// Sums that run side by side, so that the compiler can put them in one register.
 const LANES: usize = 8;
 
@@ -25,6 +29,13 @@ pub(crate) fn dot(x: &[f64], y: &[f64]) -> f64 {
     x_rest.iter().zip(y_rest).map(|(x, y)| x * y).chain(sums).sum()
 }
 
+/// Applies a square matrix that is listed row by row.
+pub(crate) fn multiply(entries: &[f64], x: &[f64], image: &mut [f64]) {
+    parallel::for_each_mut(image, ROWS_A_TASK, |i, image| {
+        *image = dot(&entries[i * x.len()..][..x.len()], x)
+    });
+}
+
 /// Cuts `entries` into stretches that stay in the first cache, and hands each to `visit` with the index of its start,
 /// counted from `first`. What `visit` returns is added up pairwise, which keeps the sums accurate.
 pub(crate) fn stretches<const N: usize>(
@@ -39,7 +50,7 @@ pub(crate) fn stretches<const N: usize>(
     let half = (len / 2).next_multiple_of(LANES);
     let (low, high) = entries.split_at_mut(half);
     let (mut low, mut high) = (|| stretches(low, first, visit), || stretches(high, first + half, visit));
-    let (low, high) = if len > GRAIN { rayon::join(low, high) } else { (low(), high()) };
+    let (low, high) = if len > GRAIN { parallel::join(low, high) } else { (low(), high()) };
     std::array::from_fn(|k| low[k] + high[k])
 }
 

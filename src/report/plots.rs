@@ -2,8 +2,6 @@
 
 use std::f64::consts::LN_10;
 
-use rayon::prelude::*;
-
 use super::chart::{Band, Chart};
 use crate::analysis::{
     Embedding, Method, Mixing, Thresholds, gap, mixing_time, spatial_mixing, sw_from_below,
@@ -13,7 +11,7 @@ use crate::model::{Boundary, Model};
 use crate::numeric::{Interval, Natural, Wide, larger};
 use crate::tree::compressed::{self, Effort};
 use crate::tree::{Classes, gap_from_above};
-use crate::{Error, Result, progress};
+use crate::{Error, Result, parallel, progress};
 
 /// A lower and an upper bound.
 type Ends = [f64; 2];
@@ -28,7 +26,8 @@ fn bands<const N: usize>(
     xs: impl IntoIterator<Item = f64>,
     at: impl Fn(f64) -> Result<[Ends; N]> + Sync,
 ) -> Result<Vec<Band>> {
-    let rows: Vec<_> = Vec::from_iter(xs).into_par_iter().map(|x| Ok((x, at(x)?))).collect::<Result<_>>()?;
+    let rows = parallel::map(Vec::from_iter(xs).into_iter(), |x| Ok((x, at(x)?)));
+    let rows: Vec<_> = rows.into_iter().collect::<Result<_>>()?;
     let band = |i: usize| {
         rows.iter().map(|(x, ys)| (*x, ys[i])).filter(|point| !point.1.contains(&ABSENT)).collect()
     };

@@ -1,6 +1,4 @@
-//! What every sampler offers, and how work is shared among threads.
-
-use rayon::prelude::*;
+//! What every sampler offers.
 
 use crate::model::Spin;
 
@@ -39,15 +37,5 @@ pub(super) trait ReplicaGroup: Send + Sync {
 
     fn open(&self, _replica: usize) -> Option<Vec<bool>> {
         None
-    }
-}
-
-/// Does `work` on each item, with its index, giving no thread fewer than `least` items.
-#[inline]
-pub(super) fn for_each<T: Send>(items: &mut [T], least: usize, work: impl Fn(usize, &mut T) + Sync) {
-    if items.len() / 2 < least || rayon::current_num_threads() == 1 {
-        items.iter_mut().enumerate().for_each(|(i, item)| work(i, item));
-    } else {
-        items.par_iter_mut().with_min_len(least).enumerate().for_each(|(i, item)| work(i, item));
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::ExactSampler;
-use super::group::{Observation, ReplicaGroup, for_each};
+use super::group::{Observation, ReplicaGroup};
 use super::method::{Groups, Job};
 use super::pins::Pins;
 use super::start::{SpinStart, Start};
@@ -11,7 +11,7 @@ use crate::chain::Chain;
 use crate::error::ensure;
 use crate::model::{Model, Spin};
 use crate::random::Seed;
-use crate::{Result, progress};
+use crate::{Result, parallel, progress};
 
 /// Nanoseconds of work that repay waking a thread.
 const WORTH_A_THREAD: u64 = 50_000;
@@ -157,7 +157,7 @@ impl Sampler {
             return group.advance(steps);
         }
         let least = WORTH_A_THREAD.div_ceil((steps * self.groups.cost).max(1));
-        for_each(&mut self.groups.all, least as usize, |_, group| group.advance(steps));
+        parallel::for_each_mut(&mut self.groups.all, least as usize, |_, group| group.advance(steps));
     }
 
     /// The present observation of each replica. The steps keep these counts, so no state is read.

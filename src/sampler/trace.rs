@@ -10,7 +10,7 @@ use crate::files::npz::write_npy;
 use crate::model::{Model, Spin};
 use crate::numeric::Natural;
 use crate::random::Seed;
-use crate::{Result, limits, progress};
+use crate::{Result, limits, parallel, progress};
 
 /// What [`Sampler::record`] saw. Each array but `steps` has an entry for each recorded step and replica, the replica
 /// running fastest. An array that the chain does not have is empty.
@@ -153,7 +153,7 @@ impl ExactSampler {
         let (model, seed) = (self.model(), seed.into());
         let mut states = States::of_size(model.vertices(), model.spins()?, count.into())?;
         // A batch at a time, since a `Spin` takes eight bytes.
-        let batch = ((1 << 20) / states.width).max(4 * rayon::current_num_threads());
+        let batch = ((1 << 20) / states.width).max(4 * parallel::threads());
         for first in (0..count).step_by(batch) {
             progress::report(|| format!("sample {first} of {count}"));
             let drawn = self.numbered(first..count.min(first + batch), seed);

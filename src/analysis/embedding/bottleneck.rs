@@ -1,13 +1,11 @@
 //! A set of states that SW on a small graph is slow to leave: its mass, and the stationary flow out of it.
 
-use rayon::prelude::*;
-
 use crate::chain::Chain;
 use crate::dense::Kernel;
 use crate::error::ensure;
 use crate::model::Model;
 use crate::numeric::{Enclosure, Interval, Refinable, Weight, powers, refine, sum};
-use crate::{Result, limits, progress};
+use crate::{Result, limits, parallel, progress};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Bottleneck {
@@ -121,7 +119,7 @@ impl Refinable for Majority<'_> {
             });
             sum(before) * &both[twice]
         };
-        let staying = sum((0..=n).into_par_iter().map(staying).collect::<Vec<_>>()) * q.power(2) / &z;
+        let staying = sum(parallel::map(0..n + 1, staying)) * q.power(2) / &z;
         Ok([mass.clone(), W::one() - &mass, mass - staying].map(|value| value.enclosure()).to_vec())
     }
 }

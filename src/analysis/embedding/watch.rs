@@ -1,6 +1,5 @@
 //! The slow boundary at work: steps of `rc-sw` until the tree changes phase.
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Embedding;
@@ -10,7 +9,7 @@ use crate::error::within_reach;
 use crate::random::Seed;
 use crate::sampler::Start;
 use crate::stats::Alpha;
-use crate::{Result, progress};
+use crate::{Result, parallel, progress};
 
 const RUNS: usize = 9;
 
@@ -51,7 +50,7 @@ impl Embedding {
                 };
                 (1..=patience).find(crossed).unwrap_or(u64::MAX)
             };
-            let mut times: Vec<_> = (0..RUNS).into_par_iter().map(run).collect();
+            let mut times = parallel::map(0..RUNS, run);
             times.sort_unstable();
             Some(times[RUNS / 2]).filter(|&time| time < u64::MAX)
         };

@@ -1,13 +1,11 @@
 //! A uniform tree of any height, by passes from the leaves to the root.
 
-use rayon::prelude::*;
-
 use super::solution::{ROUNDING, Rounded, SolveMethod, Statistics, Totals, floor, penalty};
 use super::sparse::by_sparse_recursion;
 use crate::model::Model;
 use crate::numeric::{Interval, Wide};
 use crate::tree::{Classes, Count, Gibbs, History, Moment, Origin};
-use crate::{Result, limits};
+use crate::{Result, limits, parallel};
 
 /// Distinct subtrees times q, and q itself, from which messages are better kept sparse.
 const SPARSE: (usize, usize) = (1 << 18, 16);
@@ -50,7 +48,7 @@ pub(super) fn by_recursion(model: &Model, lags: usize) -> Result<Totals> {
             Ok(History::new(&classes, Origin::Stationary, lag)?
                 .moments::<Wide>([&count.at(0), &count.at(lag)]))
         };
-        let moments: Vec<_> = (0..=lags).into_par_iter().map(at).collect::<Result<_>>()?;
+        let moments: Vec<_> = parallel::map(0..lags + 1, at).into_iter().collect::<Result<_>>()?;
         let (first, variance) = (count.at(0), moments[0].covariance);
         let lagged = |lag: usize| {
             mended(Moment::Covariance(&first, &count.at(lag)), moments[lag].covariance, variance)
@@ -60,9 +58,9 @@ pub(super) fn by_recursion(model: &Model, lags: usize) -> Result<Totals> {
         Ok(Statistics::new(mean, variance, &covariances))
     };
     let (spin0, agreeing): (Result<_>, Result<_>) =
-        rayon::join(|| statistics(Count::Spin0), || statistics(Count::Agreeing));
+        parallel::join(|| statistics(Count::Spin0), || statistics(Count::Agreeing));
     let gibbs = Gibbs::<Wide>::new(&classes)?;
-    let (log_z, log_least_mass) = rayon::join(|| gibbs.log_z(), || gibbs.log_least());
+    let (log_z, log_least_mass) = parallel::join(|| gibbs.log_z(), || gibbs.log_least());
     Ok(Totals {
         method: SolveMethod::Recursion,
         floor: floor(model),

@@ -2,13 +2,11 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::fit::{Kept, Sieve};
 use super::lanes::LANES;
 use super::plan::Scheme;
 use super::scores::{History, PROBE_COLUMNS, Scoring};
-use crate::progress;
+use crate::{parallel, progress};
 
 /// Singles are summed over this many vertices, and then go into doubles.
 const PART: usize = 1024;
@@ -28,15 +26,15 @@ impl Block {
         let n = plan.graph.vertices();
         let mut histories = vec![[0; LANES + 1]; n];
         let row = |t: usize| &states[t.min(rows.len()) * n..][..n];
-        histories.par_chunks_mut(PART).enumerate().for_each(|(part, histories)| {
-            transpose(std::array::from_fn(|t| &row(t)[part * PART..]), histories);
+        parallel::for_each_chunk(&mut histories, PART, |first, histories| {
+            transpose(std::array::from_fn(|t| &row(t)[first..]), histories);
         });
         let score = |part: usize| {
             progress::checkpoint();
             let vertices = part * PART..n.min((part + 1) * PART);
             Scoring::new(plan, &histories, vertices, rows.clone(), sieve).run()
         };
-        let parts: Vec<_> = (0..n.div_ceil(PART)).into_par_iter().map(score).collect();
+        let parts = parallel::map(0..n.div_ceil(PART), score);
 
         let of_probes = vec![[0.0; PROBE_COLUMNS]; plan.probes.len()];
         let of_rows = vec![[0.0; LANES]; parts[0].of_rows.len()];

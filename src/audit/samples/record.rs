@@ -1,15 +1,13 @@
 //! All that is kept of the rows, in memory that does not grow with their number.
 
-use rayon::prelude::*;
-
 use super::block::Block;
 use super::fit::Neighbourhoods;
 use super::lanes::LANES;
 use super::plan::Scheme;
 use super::repeats::Repeats;
 use super::scores::{PROBE_COLUMNS, column};
-use crate::progress;
 use crate::stats::series::{Bins, Series};
+use crate::{parallel, progress};
 
 /// The most spins, and blocks, that wait to be scored together. One block always does.
 const BATCH: (usize, usize) = (1 << 21, 256);
@@ -70,7 +68,7 @@ impl<'a> Record<'a> {
         let score = |t: usize| {
             Block::score(plan, first + t..self.rows.min(first + t + LANES), &self.waiting[t * n..], sieve)
         };
-        let blocks: Vec<_> = (0..waiting).into_par_iter().step_by(LANES).map(score).collect();
+        let blocks = parallel::map((0..waiting).step_by(LANES), score);
         let (mut states, mut values) = (self.waiting.chunks_exact(n).skip(1), Vec::new());
         for Block { rows, of_rows, of_probes, kept } in blocks {
             self.of_probes.add(of_probes.as_flattened(), rows.len());

@@ -5,11 +5,10 @@
 //! within 15 roundings moves no weight by more than 15(k − 1), however slow the chain.
 
 use pulp::Arch;
-use rayon::prelude::*;
 
 use crate::dense::Kernel;
 use crate::numeric::{Interval, Weight, Wide, roundings, sum};
-use crate::progress;
+use crate::{parallel, progress};
 
 /// States eliminated together, so that their rows stay in the cache while every other row passes.
 const PANEL: usize = 16;
@@ -81,7 +80,7 @@ fn weights<F: Float>(rates: &Kernel<f64>, last: usize) -> Option<Vec<Wide>> {
     let mut order: Vec<_> = (0..n).collect();
     order.swap(0, last);
     let mut rows: Vec<Vec<F>> =
-        order.par_iter().map(|&x| order.iter().map(|&y| F::from(*rates.entry(x, y))).collect()).collect();
+        parallel::map(order.iter(), |&x| order.iter().map(|&y| F::from(*rates.entry(x, y))).collect());
     let mut leaving = vec![F::one(); n];
     for end in (2..=n).rev().step_by(PANEL) {
         progress::report(|| format!("the stationary law: eliminating state {} of {n}", n - end + 1));
@@ -97,7 +96,7 @@ fn weights<F: Float>(rates: &Kernel<f64>, last: usize) -> Option<Vec<Wide>> {
                 positive.fold(F::one(), |least, chance| if chance < least { chance } else { least });
             pivots.push(Pivot { chances: &row[..k], least_chance });
         }
-        earlier.par_iter_mut().with_min_len(16).try_for_each(|row| {
+        let bypass = |row: &mut Vec<F>| {
             arch.dispatch(
                 #[inline(always)]
                 || {
@@ -107,7 +106,9 @@ fn weights<F: Float>(rates: &Kernel<f64>, last: usize) -> Option<Vec<Wide>> {
                     Some(())
                 },
             )
-        })?;
+        };
+        let done = parallel::map(earlier.chunks_mut(PANEL), |rows| rows.iter_mut().try_for_each(&bypass));
+        done.into_iter().collect::<Option<()>>()?;
     }
     // What flows into a state from the earlier ones flows out again.
     let (mut weights, mut inflow) = (Vec::with_capacity(n), vec![Wide::ZERO; n]);

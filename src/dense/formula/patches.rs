@@ -4,11 +4,12 @@
 //! to pins, depends on nothing else. So each weight is tabulated once over the (q + 1)ⁿ patches, whatever the number
 //! of edges. An open edge weighs v = p/w, against 1 for a closed one.
 
-use rayon::prelude::*;
-
 use crate::model::{Potts, Spin};
 use crate::numeric::{Weight, product, sum};
-use crate::{Result, limits, progress};
+use crate::{Result, limits, parallel, progress};
+
+/// Patches that are worth a task of their own, since most are only looked at and passed over.
+const PATCHES_A_TASK: usize = 4096;
 
 /// A patch as a number in base q + 1. Digit i is 0 if free vertex i is absent, and else 1 more than its spin.
 /// Disjoint patches add.
@@ -94,10 +95,12 @@ impl<'a, W: Weight> IndexedPatches<'a, W> {
         let mut table = vec![empty; self.count()];
         for size in 1..=self.links.len() {
             progress::report(|| format!("weighing clusters of {size} vertices"));
-            let patches = (0..table.len()).into_par_iter().with_min_len(4096);
-            let of_size = patches.filter(|&patch| self.members(patch).count() == size);
-            let values: Vec<_> = of_size.map(|patch| (patch, value(patch, &table))).collect();
-            values.into_iter().for_each(|(patch, value)| table[patch] = value);
+            let values = parallel::map((0..table.len()).step_by(PATCHES_A_TASK), |first| {
+                let patches = first..table.len().min(first + PATCHES_A_TASK);
+                let of_size = patches.filter(|&patch| self.members(patch).count() == size);
+                Vec::from_iter(of_size.map(|patch| (patch, value(patch, &table))))
+            });
+            values.into_iter().flatten().for_each(|(patch, value)| table[patch] = value);
         }
         table
     }

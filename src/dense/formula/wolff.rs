@@ -3,13 +3,11 @@
 //! A set is the cluster if it holds the first vertex, its open edges connect it, and those that leave it for other
 //! free vertices are closed.
 
-use rayon::prelude::*;
-
 use super::patches::{IndexedPatches, PatchIndex, subsums};
-use crate::Result;
 use crate::dense::Kernel;
 use crate::model::{Potts, Spin};
 use crate::numeric::{Constant, Rational, Weight, Wide, sum};
+use crate::{Result, parallel};
 
 /// Each set that can be the cluster in `state`: its patch, and its chance with no edge to a pin open.
 fn clusters<W: Weight>(patches: &IndexedPatches<W>, state: &[(usize, Spin)]) -> Vec<(PatchIndex, W)> {
@@ -85,5 +83,5 @@ pub(super) fn mean_size<W: Weight>(model: &Potts) -> Result<W> {
     };
     let in_state =
         |(x, mass): (usize, &W)| sum(clusters(&patches, &patches.state(x)).into_iter().map(size)) * mass;
-    Ok(sum(law.par_iter().enumerate().map(in_state).collect::<Vec<_>>()))
+    Ok(sum(parallel::map(law.iter().enumerate(), in_state)))
 }

@@ -3,13 +3,15 @@
 
 use dashu::base::{BitTest, Gcd, UnsignedAbs};
 use dashu::integer::IBig;
-use rayon::prelude::*;
 
 use super::orbits::Orbits;
 use super::power::{Goal, Power};
 use crate::dense::Kernel;
 use crate::numeric::{Natural, Rational, common_denominator};
+use crate::parallel;
 
+/// Entries of a product that are worth a task of their own.
+const ENTRIES_A_TASK: usize = 256;
 /// Bits of a limb. The spare ones let 2¹⁶ products of limbs add up in 128 bits with no carry.
 const LIMB: usize = 56;
 
@@ -123,10 +125,10 @@ impl Power for Wholes<'_> {
         let denominator = &self.entries.denominator * &other.entries.denominator;
         let ([left, right], limbs) =
             ([self, other].map(|side| side.entries.limbs()), denominator.bit_len() / LIMB + 1);
-        let entry = |&(x, y): &(usize, usize)| {
+        let entry = |(x, y): (usize, usize)| {
             dot((0..n).map(|k| (&left[orbits.class(x, k)][..], &right[orbits.class(k, y)][..])), limbs)
         };
-        let numerators = orbits.pairs.par_iter().with_min_len(256).map(entry).collect();
+        let numerators = parallel::tabulate(orbits.pairs.len(), ENTRIES_A_TASK, |i| entry(orbits.pairs[i]));
         Self { entries: Scaled { numerators, denominator }, error: &self.error + &other.error, ..*self }
             .trimmed()
     }

@@ -5,11 +5,14 @@
 //!
 //! Bonds count by their odds v = p/w, so that disjoint patches multiply with no factor for the bonds between them.
 
-use rayon::prelude::*;
-
 use crate::matrix_free::bonds::{Bonds, End};
 use crate::model::Spin;
-use crate::progress;
+use crate::{parallel, progress};
+
+/// States that are worth a task of their own: each is a sum over its clusters.
+pub(super) const STATES_A_TASK: usize = 16;
+/// Likewise for sets of vertices in a table, where each is a sum over its subsets.
+const SETS_A_TASK: usize = 16;
 
 /// A set of free vertices. Bit b stands for the vertex whose spin counts q^b in the number of a state.
 pub(super) type Set = usize;
@@ -178,20 +181,21 @@ impl Patches {
         let (n, mut table) = (self.bonds.vertices, vec![1.0; self.len()]);
         for size in 1..=n {
             progress::report(|| format!("clusters of {size} of {n} vertices"));
-            let sets = (0..1 << n).into_par_iter().filter(|set: &Set| set.count_ones() as usize == size);
+            let sets = Vec::from_iter((0..1 << n).filter(|set: &Set| set.count_ones() as usize == size));
             let of_set = |members: Set| {
                 let most = if self.is_frustrated() { members } else { 0 };
                 let subsets =
                     std::iter::successors(Some(most), move |&ones| (ones != 0).then(|| (ones - 1) & most));
                 subsets.map(move |ones| Patch { members, spin, ones })
             };
-            let entries = sets.flat_map_iter(of_set).map(|patch| {
+            let of_patch = |patch: Patch| {
                 if patch.ones.count_ones() <= 1 {
                     progress::checkpoint();
                 }
                 (self.index(patch, patch.members), entry(patch, &table))
-            });
-            for (index, value) in entries.collect_vec_list().into_iter().flatten() {
+            };
+            let of_sets = |sets: &[Set]| Vec::from_iter(sets.iter().copied().flat_map(of_set).map(of_patch));
+            for (index, value) in parallel::map(sets.chunks(SETS_A_TASK), of_sets).into_iter().flatten() {
                 table[index] = value;
             }
         }

@@ -4,14 +4,12 @@
 //! symmetrised kernel is a product, over the patches of σ and the k, of one table's entry for the vertices of that
 //! patch that were shifted by k. A row is then a Kronecker product over the patches, and is never written out.
 
-use rayon::prelude::*;
-
-use super::patches::{Patch, Patches, bits};
+use super::patches::{Patch, Patches, STATES_A_TASK, bits};
 use crate::matrix_free::bonds::Bonds;
 use crate::matrix_free::operator::{Cost, Operator, Representation};
 use crate::model::Spin;
 use crate::numeric::{Lanczos, vectorised};
-use crate::{Result, progress};
+use crate::{Result, parallel, progress};
 
 #[derive(Debug)]
 pub(in crate::matrix_free) struct VertexSets(Patches);
@@ -68,8 +66,11 @@ impl VertexSets {
                 q * renamed + name
             })
         };
-        let is_symmetric = self.0.bonds.is_symmetric();
-        (0..states).into_par_iter().map(|state| if is_symmetric { renamed(state) } else { state }).collect()
+        let mut representatives = Vec::from_iter(0..states);
+        if self.0.bonds.is_symmetric() {
+            parallel::for_each_mut(&mut representatives, STATES_A_TASK, |_, state| *state = renamed(*state));
+        }
+        representatives
     }
 }
 
@@ -156,14 +157,16 @@ struct Scratch<const L: usize> {
 impl UnscaledKernel<'_> {
     /// The product of each of the `rows` with `x`, which may stop short at the columns with a first spin of 0.
     fn times<const L: usize>(&self, rows: &[usize], x: &[f64]) -> Vec<f64> {
-        let product = |scratch: &mut Scratch<L>, &state: &usize| {
+        let product = |scratch: &mut Scratch<L>, state: usize| {
             progress::checkpoint();
             vectorised(
                 #[inline(always)]
                 || self.row_times(state, x.as_chunks().0, scratch),
             )
         };
-        rows.par_iter().with_min_len(16).map_init(Scratch::default, product).collect()
+        let mut products = vec![0.0; rows.len()];
+        parallel::for_each_with(&mut products, STATES_A_TASK, |i, y, scratch| *y = product(scratch, rows[i]));
+        products
     }
 
     #[inline(always)]

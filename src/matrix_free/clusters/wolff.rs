@@ -3,13 +3,11 @@
 //! Such a set is the cluster if it holds the first vertex, its kept bonds connect it, and those that leave it are
 //! dropped.
 
-use rayon::prelude::*;
-
-use super::patches::{Patch, Patches, Set, bits, in_base};
+use super::patches::{Patch, Patches, STATES_A_TASK, Set, bits, in_base};
 use crate::matrix_free::bonds::Bonds;
-use crate::matrix_free::operator::{Cost, Operator, Representation, amplitudes};
+use crate::matrix_free::operator::{Cost, Operator, Representation, amplitudes, entries};
 use crate::numeric::Lanczos;
-use crate::{Result, progress};
+use crate::{Result, parallel, progress};
 
 /// Lanczos steps that the chain tends to take.
 const STEPS: f64 = 120.0;
@@ -58,7 +56,7 @@ impl Wolff {
         let (patches, all_bonds) = (&self.patches, self.patches.all_bonds());
         let (connecting, roots) =
             (patches.connecting_bonds(&all_bonds), amplitudes(patches.bonds.log_weights()));
-        let squares = |parts: &mut Vec<Patch>, (state, root): (usize, &f64)| {
+        let square = |state: usize, parts: &mut Vec<Patch>| {
             progress::checkpoint();
             let mut sum = 0.0;
             patches.split(state, parts);
@@ -67,9 +65,10 @@ impl Wolff {
                     sum += rest * connecting[patches.index(patch, set)] * f64::from(set.count_ones().pow(2));
                 });
             }
-            root * root * sum
+            roots[state] * roots[state] * sum
         };
-        let squares: Vec<_> = roots.par_iter().enumerate().map_init(Vec::new, squares).collect();
+        let mut squares = vec![0.0; roots.len()];
+        parallel::for_each_with(&mut squares, STATES_A_TASK, |state, y, parts| *y = square(state, parts));
         squares.iter().sum::<f64>() / patches.bonds.vertices as f64
     }
 
@@ -117,8 +116,8 @@ impl Representation for Wolff {
         let amplitudes = amplitudes(patches.bonds.log_weights());
         let roots = amplitudes.clone();
         let apply = move |x: &[f64], y: &mut [f64]| {
-            let f: Vec<_> = x.par_iter().zip(&roots).map(|(x, root)| x / root).collect();
-            y.par_iter_mut().enumerate().with_min_len(64).for_each_init(Vec::new, |parts, (state, y)| {
+            let f = entries(x, |state, x| x / roots[state]);
+            parallel::for_each_with(y, STATES_A_TASK, |state, y, parts| {
                 progress::checkpoint();
                 // Summing the changes of f leaves out the chance to stay.
                 let (own, mut change) = (f[state], 0.0);

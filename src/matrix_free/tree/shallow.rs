@@ -5,15 +5,14 @@
 //! below SW with the root frozen, so the child's kernels bound all those modes, which are mostly fast and can be left out.
 
 use nalgebra::{DMatrix, DVector};
-use rayon::prelude::*;
 
 use super::root::{TreeKernel, cost_at_root};
 use super::rotate::{BufferPool, Dense, Images, kronecker_in_parallel};
 use super::subtree::{DENSE_STATES, SubtreeKernel, Term, Vertex};
-use crate::Result;
 use crate::matrix_free::bonds::Bonds;
 use crate::matrix_free::operator::{Cost, Operator, Representation, amplitudes, update};
 use crate::numeric::{Noise, Ritz, larger, symmetric_eigen};
+use crate::{Result, parallel};
 
 /// Smaller children are quicker merged with their siblings, as [`TreeKernel`] has them.
 const FEWEST_STATES: f64 = 8.0;
@@ -51,24 +50,28 @@ impl Shallow {
 
         let (n, mut pools) = (frozen[0].len(), Vec::from_iter((0..q).map(|_| BufferPool::default())));
         let apply = move |x: &[f64], y: &mut [f64]| {
-            y.par_chunks_mut(n).zip(&mut pools).enumerate().for_each(|(a, (y, pool))| {
-                let (own, frozen) = (&x[a * n..][..n], frozen[a].as_slice());
-                update(y, |i, _| frozen[i] * own[i]);
-                for (b, factors) in loose[a].iter().enumerate() {
-                    let y = Images {
-                        weight: root.weight(Term::Loose(a, b), None),
-                        add: true,
-                        ..Images::new(y, 0)
-                    };
-                    kronecker_in_parallel(&Vec::from_iter(factors), &x[b * n..][..n], y, pool);
-                }
-            });
+            parallel::for_each_mut(
+                &mut Vec::from_iter(y.chunks_mut(n).zip(&mut pools)),
+                1,
+                |a, (y, pool)| {
+                    let (own, frozen) = (&x[a * n..][..n], frozen[a].as_slice());
+                    update(y, |i, _| frozen[i] * own[i]);
+                    for (b, factors) in loose[a].iter().enumerate() {
+                        let y = Images {
+                            weight: root.weight(Term::Loose(a, b), None),
+                            add: true,
+                            ..Images::new(y, 0)
+                        };
+                        kronecker_in_parallel(&Vec::from_iter(factors), &x[b * n..][..n], y, pool);
+                    }
+                },
+            );
         };
         Operator { amplitudes: amplitudes.concat(), apply: Box::new(apply) }
     }
 
     fn symmetric_children(&self) -> Vec<Child> {
-        self.0.children.par_iter().map(|child| Child::new(child, &orbits(child))).collect()
+        parallel::map(self.0.children.iter(), |child| Child::new(child, &orbits(child)))
     }
 }
 

@@ -11,12 +11,12 @@ use std::f64::consts::{FRAC_1_SQRT_2, LN_2};
 use std::sync::Arc;
 
 use nalgebra::DMatrix;
-use rayon::prelude::*;
 
 use super::rotate::{
     BufferPool, ColumnVectors, Dense, Images, Rotation, kronecker, kronecker_in_parallel, matrix_of,
 };
 use crate::model::Spin;
+use crate::parallel;
 
 /// Subtrees of at most this many states are written out: up to here that beats the formula.
 pub(super) const DENSE_STATES: usize = 96;
@@ -203,12 +203,16 @@ impl Vertex {
         let n = self.states() / self.law.q;
         let mut pools: Vec<_> = (0..self.law.q).map(|_| BufferPool::default()).collect();
         move |x, y| {
-            y.par_chunks_mut(n).zip(&mut pools).enumerate().for_each(|(a, (y, pool))| {
-                self.each_term(None, a, Images::new(y, 0), |term, b, y| {
-                    let factors: Vec<_> = under(&self.children, term).collect();
-                    kronecker_in_parallel(&factors, &x[b * n..][..n], y, pool);
-                });
-            });
+            parallel::for_each_mut(
+                &mut Vec::from_iter(y.chunks_mut(n).zip(&mut pools)),
+                1,
+                |a, (y, pool)| {
+                    self.each_term(None, a, Images::new(y, 0), |term, b, y| {
+                        let factors: Vec<_> = under(&self.children, term).collect();
+                        kronecker_in_parallel(&factors, &x[b * n..][..n], y, pool);
+                    });
+                },
+            );
         }
     }
 

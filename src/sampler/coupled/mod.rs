@@ -12,7 +12,6 @@ mod walk;
 use bounding::Bounding;
 use copies::SwLanes;
 use meeting::meet;
-use rayon::prelude::*;
 use shared::SharedStream;
 use walk::Walk;
 
@@ -21,7 +20,7 @@ use super::words::planes;
 use crate::error::ensure;
 use crate::model::Model;
 use crate::random::Seed;
-use crate::{Result, limits};
+use crate::{Result, limits, parallel};
 
 // Work is counted in rough nanoseconds, from sizes alone, so that no result depends on the clock.
 
@@ -62,7 +61,7 @@ impl Couplings<'_> {
         let (groups, cap) = self.plan(bounding::bytes(room), 10 + 6 * room * room, "the bounding chain")?;
         let walk = Walk::new(self.tree)?;
         let group = |group| meet(&walk, q, self.shared(&walk, q, group), cap);
-        Ok((0..groups).into_par_iter().flat_map_iter(group).collect())
+        Ok(parallel::map(0..groups, group).concat())
     }
 
     fn bound<const Q: usize>(walk: &Walk, q: usize, shared: SharedStream, cap: usize) -> [Option<u64>; 64] {
@@ -87,7 +86,7 @@ impl Couplings<'_> {
             };
             meet(starts.each_ref().map(copy), cap)
         };
-        Ok((0..groups).into_par_iter().flat_map_iter(group).collect())
+        Ok(parallel::map(0..groups, group).concat())
     }
 
     fn shared(&self, walk: &Walk, q: usize, group: usize) -> SharedStream {

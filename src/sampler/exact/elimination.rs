@@ -3,14 +3,12 @@
 //! Summing over the spin of a vertex leaves a table over the vertices that it depends on, its scope. The cost is q to
 //! the power of the widest scope, whatever the couplings and fields are (Dechter's bucket elimination).
 
-use rayon::prelude::*;
-
 use super::order::{Order, places};
 use crate::error::ensure;
 use crate::model::{Model, Potts, Spin};
 use crate::numeric::{Weight, Wide, sum};
 use crate::random::Source;
-use crate::{Error, Result, limits, progress};
+use crate::{Error, Result, limits, parallel, progress};
 
 /// Entries of a table that one thread takes at a time.
 const CHUNK: usize = 1 << 12;
@@ -117,16 +115,12 @@ impl<S: Semiring> BucketProduct<'_, S> {
     /// The sum of each row.
     fn sums(&self) -> Vec<S> {
         let mut sums = vec![self.tables[0].values[0].clone(); self.rows()];
-        let fill = |(chunk, sums): (usize, &mut [S])| {
+        parallel::for_each_chunk(&mut sums, CHUNK, |first, sums| {
             let (count, mut sums) = (sums.len(), sums.iter_mut());
-            self.for_rows(chunk * CHUNK, count, |terms| {
+            self.for_rows(first, count, |terms| {
                 sums.next().into_iter().for_each(|sum| *sum = S::union(terms))
             });
-        };
-        match sums.len() > CHUNK {
-            true => sums.par_chunks_mut(CHUNK).enumerate().for_each(fill),
-            false => fill((0, &mut sums)),
-        }
+        });
         sums
     }
 }

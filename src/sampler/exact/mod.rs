@@ -10,7 +10,6 @@ mod tests;
 use std::fmt;
 use std::ops::Range;
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use elimination::Conditionals;
@@ -25,7 +24,7 @@ use crate::model::{Model, Spin};
 use crate::numeric::Natural;
 use crate::random::{Seed, Stream};
 use crate::tree::Tree;
-use crate::{Error, Result, limits, progress};
+use crate::{Error, Result, limits, parallel, progress};
 
 /// The draws over which the cost of preparing a method is spread, when methods are compared.
 const DRAWS: f64 = 1000.0;
@@ -193,11 +192,11 @@ impl ExactSampler {
     }
 
     pub(super) fn numbered(&self, numbers: Range<usize>, seed: Seed) -> Vec<Vec<Spin>> {
-        let draw = |i| {
+        let draw = |i: usize| {
             progress::checkpoint();
             self.draw(&mut seed.child(i as u64).stream())
         };
-        numbers.into_par_iter().map(draw).collect()
+        parallel::tabulate(numbers.len(), 1, |i| draw(numbers.start + i))
     }
 }
 

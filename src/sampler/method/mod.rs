@@ -6,7 +6,7 @@ mod trees;
 use std::ops::Range;
 
 use super::glauber::HeatBathTable;
-use super::group::{ReplicaGroup, for_each};
+use super::group::ReplicaGroup;
 use super::heap::Heap;
 use super::start::{SpinStart, Start};
 use super::words::Packing;
@@ -14,7 +14,7 @@ use crate::chain::Chain;
 use crate::error::ensure;
 use crate::model::{Blocks, Model, Spin};
 use crate::random::Seed;
-use crate::{Result, limits, progress};
+use crate::{Result, limits, parallel, progress};
 
 /// Bytes of a group's generator and bookkeeping.
 const GROUP_BYTES: usize = 2048;
@@ -112,18 +112,15 @@ impl<'a> Job<'a> {
         if self.n.saturating_mul(self.replicas) > 1 << 24 {
             progress::report(|| "drawing the start".into());
         }
-        let mut all: Vec<Option<Box<dyn ReplicaGroup>>> =
-            (0..self.replicas.div_ceil(size)).map(|_| None).collect();
-        for_each(&mut all, 1, |i, slot| {
+        let all = parallel::tabulate(self.replicas.div_ceil(size), 1, |i| -> Box<dyn ReplicaGroup> {
             progress::checkpoint();
-            *slot =
-                Some(Box::new(group(i * size..self.replicas.min((i + 1) * size), self.seed.child(i as u64))));
+            Box::new(group(i * size..self.replicas.min((i + 1) * size), self.seed.child(i as u64)))
         });
         // In a field, every draw weighs all q spins.
         let weighed =
             if self.model.hamiltonian().has_fields() { self.model.spins().unwrap_or(2) / 2 } else { 1 };
         let steps_between_reports =
             WORTH_A_REPORT.div_ceil(cost * weighed * all.len() + ROW_COST * self.replicas) as u64;
-        Groups { all: all.into_iter().flatten().collect(), size, cost: cost as u64, steps_between_reports }
+        Groups { all, size, cost: cost as u64, steps_between_reports }
     }
 }

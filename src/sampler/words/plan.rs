@@ -12,8 +12,8 @@ use super::forest::{Floor, Forest};
 use super::layout::LaneLayout;
 use super::tree::{Moves, PackedTree};
 use crate::model::{Boundary, Spin};
+use crate::parallel;
 use crate::random::Seed;
-use crate::sampler::group::for_each;
 use crate::sampler::heap::{Heap, first_at};
 use crate::sampler::start::SpinStart;
 
@@ -132,7 +132,7 @@ impl<'a> Packing<'a> {
         };
         if self.moves == Moves::Spins {
             load(&mut crown, None, 0);
-            for_each(&mut slabs, 1, |i, slab| load(slab, Some(&crown), i + 1));
+            parallel::for_each_mut(&mut slabs, 1, |i, slab| load(slab, Some(&crown), i + 1));
         }
         let mut tree = PackedTree::new(crown, slabs, self.q, h, self.moves);
         if self.moves == Moves::WiredSpins {

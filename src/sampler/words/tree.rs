@@ -3,7 +3,8 @@
 use super::dice::{Dice, planes};
 use super::forest::Forest;
 use crate::model::Spin;
-use crate::sampler::group::{Observation, ReplicaGroup, for_each};
+use crate::parallel;
+use crate::sampler::group::{Observation, ReplicaGroup};
 use crate::sampler::heap::first_at;
 
 /// The chain that a [`PackedTree`] runs.
@@ -114,7 +115,7 @@ impl<D: Dice> PackedTree<D> {
             }
             forest.rise(under);
         };
-        for_each(&mut self.slabs, 1, |_, slab| rise(slab, &[]));
+        parallel::for_each_mut(&mut self.slabs, 1, |_, slab| rise(slab, &[]));
         for slab in &self.slabs {
             self.held[slab.layout.roots.start / 64..][..slab.held().len()].copy_from_slice(slab.held());
         }
@@ -135,7 +136,7 @@ impl<D: Dice> PackedTree<D> {
         fall(&mut self.crown, &[]);
         if !self.slabs.is_empty() {
             self.crown.hand_down(&mut self.parents);
-            for_each(&mut self.slabs, 1, |_, slab| fall(slab, &self.parents));
+            parallel::for_each_mut(&mut self.slabs, 1, |_, slab| fall(slab, &self.parents));
         }
     }
 }
