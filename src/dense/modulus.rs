@@ -24,6 +24,10 @@ const LEAST_GAP: f64 = 1e-4;
 const NOISE: f64 = 1e-12;
 /// Multiplications to spend on squaring a kernel: some minutes at most.
 const WORK: f64 = 4e12;
+/// Entries of a power below this go to 0, since their products would be slow subnormals.
+const NEGLIGIBLE: f64 = 1e-150;
+/// Squarings between two tries of Arnoldi's iteration, since a try that fails is costly.
+const SQUARINGS_A_TRY: i32 = 6;
 
 /// A gap found in floating point: 1 less the second largest modulus of an eigenvalue.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -149,10 +153,12 @@ fn log_radius(matrix: &DMatrix<f64>) -> Result<f64> {
             return Ok(f64::NEG_INFINITY);
         }
         log += share * norm.ln();
-        power.apply(|entry| *entry = Some(*entry / norm).filter(|entry| entry.abs() > 1e-150).unwrap_or(0.0));
+        power.apply(|entry| {
+            *entry = Some(*entry / norm).filter(|entry| entry.abs() > NEGLIGIBLE).unwrap_or(0.0)
+        });
         // Both methods stall where many eigenvalues have nearly the top modulus. Squaring draws them apart.
         let rest = match n > SMALL {
-            true if squarings % 6 == 0 => by_arnoldi(&power),
+            true if squarings % SQUARINGS_A_TRY == 0 => by_arnoldi(&power),
             true => None,
             false => by_qr(&power),
         };

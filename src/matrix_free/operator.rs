@@ -50,6 +50,9 @@ pub(super) trait Representation: Debug + Send + Sync {
 }
 
 /// What a Lanczos run takes, judged by sizes alone.
+///
+/// The factors in each operator's formula are rough seconds for an entry or an operation. They choose among operators
+/// with one spectrum and forecast the wait, so a poor one costs time, never truth.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Cost {
     pub bytes: f64,

@@ -22,6 +22,8 @@ const MOST_VECTORS: usize = 512;
 const MOST_ENTRIES: usize = 1 << 25;
 /// Entries of each vector that are worked on together, in cache.
 const STRETCH: usize = 1 << 11;
+/// An eigenvalue that noise moves by no more than this is taken to be simple.
+const SIMPLE_SHIFT: f64 = 1e-5;
 
 /// An eigenvalue with a unit eigenvector.
 #[derive(Clone, Debug)]
@@ -255,7 +257,7 @@ impl Arnoldi<'_> {
 /// Two such values can also lie close by chance, so where that is over a hundredth, no digit is trusted.
 pub(crate) fn error_from_shift(shift: f64, n: usize) -> f64 {
     match shift * n as f64 {
-        _ if shift <= 1e-5 => shift,
+        _ if shift <= SIMPLE_SHIFT => shift,
         error if error > 0.01 => error.max(1.0),
         error => error,
     }

@@ -159,6 +159,8 @@ pub(crate) trait Refinable {
     fn enclose<W: Enclosure>(&self) -> Result<Vec<Interval>>;
 }
 
+/// The relative width at which [`refine`] stops, since more bits would change no digit that matters.
+const NARROW: f64 = 1e-10;
 /// The bits that [`refine`] can work with.
 pub(crate) const PRECISIONS: [usize; 5] = [53, 256, 1024, 4096, 16384];
 
@@ -176,7 +178,7 @@ pub(crate) fn refine(job: &impl Refinable, least_bits: usize, most_bits: usize) 
     let first = PRECISIONS.iter().position(|&bits| bits >= least_bits).unwrap_or(last).min(last);
     for run in &runs[first..last] {
         let results = run(job)?;
-        if results.iter().all(|result| result.relative_width() < 1e-10) {
+        if results.iter().all(|result| result.relative_width() < NARROW) {
             return Ok(results);
         }
     }

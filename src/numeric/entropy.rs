@@ -1,6 +1,17 @@
 //! The search for a function that keeps most of its entropy under conditional expectations.
 
-use super::{Wide, larger};
+use super::{CLEAR_OF_UNDERFLOW, Wide, larger};
+
+/// A climb ends at a step that gains less than this share.
+const LEAST_GAIN: f64 = 1e-10;
+/// The power iteration ends after so many steps, or once no entry moves by more than `SETTLED`. Its result is only
+/// a start for the climbs, so it may be rough.
+const POWER_STEPS: usize = 200;
+const SETTLED: f64 = 1e-7;
+/// The most values of a view whose likelihoods are starts, and the most points for which indicators are. Each start
+/// costs a pass over the whole law.
+const LIKELIHOOD_STARTS: usize = 64;
+const INDICATOR_STARTS: usize = 256;
 
 /// x ln x − x + 1, without the cancellation near x = 1.
 fn divergence(x: f64) -> f64 {
@@ -86,7 +97,7 @@ impl Contraction {
         let (noise, size) = (entropy_noise(&self.law, f), mean(&self.law, f));
         let ratio = (larger(kept.sqrt() - 2.0 * noise, 0.0) / (entropy(&self.law, f).sqrt() + noise)).powi(2);
         // A function that cannot be judged shows nothing, and 0 is always a lower bound.
-        if ratio.is_finite() && size > 1e-280 { ratio } else { 0.0 }
+        if ratio.is_finite() && size > CLEAR_OF_UNDERFLOW { ratio } else { 0.0 }
     }
 
     /// Climbs from `f`. The next f is the exponential tilt that maximises a minorant, so no step goes down.
@@ -102,7 +113,7 @@ impl Contraction {
             let top = tilt.iter().copied().fold(f64::NEG_INFINITY, larger);
             let next: Vec<_> = tilt.iter().map(|tilt| ((tilt - top) / ratio).exp()).collect();
             let better = self.ratio(&next);
-            if better <= ratio * (1.0 + 1e-10) {
+            if better <= ratio * (1.0 + LEAST_GAIN) {
                 break;
             }
             (ratio, f) = (better, next);
@@ -113,12 +124,12 @@ impl Contraction {
     /// The direction in which the ratio is largest as f → 1, where entropy becomes variance.
     fn flattest(&self) -> Vec<f64> {
         let mut g: Vec<_> = (0..self.law.len()).map(|y| ((y * y + 1) as f64).sin()).collect();
-        for _ in 0..200 {
+        for _ in 0..POWER_STEPS {
             let next = self.pulled_back(&self.seen(&g));
             let centre = mean(&self.law, &next);
             let size = next.iter().map(|value| (value - centre).abs()).fold(f64::MIN_POSITIVE, larger);
             let next: Vec<_> = next.iter().map(|value| (value - centre) / size).collect();
-            if std::mem::replace(&mut g, next).iter().zip(&g).all(|(old, new)| (old - new).abs() < 1e-7) {
+            if std::mem::replace(&mut g, next).iter().zip(&g).all(|(old, new)| (old - new).abs() < SETTLED) {
                 break;
             }
         }
@@ -135,10 +146,11 @@ impl Contraction {
         for (channel, marginal) in &self.views {
             let likelihood =
                 |x| channel.iter().map(|row| row.iter().find(|e| e.0 == x).map_or(0.0, |e| e.1)).collect();
-            starts.extend((0..marginal.len().min(64)).map(likelihood));
+            starts.extend((0..marginal.len().min(LIKELIHOOD_STARTS)).map(likelihood));
         }
         starts.extend(
-            (0..if n <= 256 { n } else { 0 }).map(|point| (0..n).map(|y| f64::from(y == point)).collect()),
+            (0..if n <= INDICATOR_STARTS { n } else { 0 })
+                .map(|point| (0..n).map(|y| f64::from(y == point)).collect()),
         );
         // Short climbs from the most promising starts, then a long one from the best.
         let mut found: Vec<_> = starts.into_iter().map(|f| (self.ratio(&f), f)).collect();
@@ -158,7 +170,7 @@ mod tests {
     fn known_channels_reach_their_constants() {
         // A symmetric flip keeps (1 − 2δ)², only as f → 1; an erasure keeps what it does not erase.
         let flip = vec![vec![(0, 0.9), (1, 0.1)], vec![(0, 0.1), (1, 0.9)]];
-        assert!((Contraction::new(vec![0.5, 0.5], vec![flip]).search(vec![]).0 - 0.64).abs() < 1e-7);
+        assert!((Contraction::new(vec![0.5, 0.5], vec![flip]).search(vec![]).0 - 0.64).abs() < SETTLED);
         // No function keeps more than all its entropy, however lopsided the law.
         let lopsided = Contraction::new(
             vec![1.0, 1e-40],
@@ -166,6 +178,6 @@ mod tests {
         );
         assert!(lopsided.search(vec![]).0 < 1.0);
         let erasure = vec![vec![(0, 0.7), (2, 0.3)], vec![(1, 0.7), (2, 0.3)]];
-        assert!((Contraction::new(vec![0.2, 0.8], vec![erasure]).search(vec![]).0 - 0.7).abs() < 1e-7);
+        assert!((Contraction::new(vec![0.2, 0.8], vec![erasure]).search(vec![]).0 - 0.7).abs() < SETTLED);
     }
 }

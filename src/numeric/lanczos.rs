@@ -11,6 +11,13 @@ use crate::{Error, Result, limits, progress};
 const LEAST_RESIDUAL: f64 = 1e-15;
 /// The chance that a random start hides an eigenvalue above the floor.
 const MISS: f64 = 1e-6;
+/// The residual that is asked for, as a share of the gap.
+const RELATIVE_RESIDUAL: f64 = 1e-10;
+/// The same in fewer than `CHEAP_DIMENSION` dimensions, where more steps cost little.
+const CHEAP_RELATIVE_RESIDUAL: f64 = 1e-13;
+const CHEAP_DIMENSION: usize = 1 << 20;
+/// Halvings that take [−2, 2] below the spacing of doubles near 1.
+const BISECTIONS: usize = 56;
 
 /// An estimate of the spectral radius from below.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -107,7 +114,9 @@ impl Lanczos<'_> {
     /// about residual/ε, and trees have many such near ties. So this is far below the error that is allowed,
     /// and further still where steps are cheap.
     fn tolerance(&self, gap: f64) -> f64 {
-        LEAST_RESIDUAL.max(gap * if self.dimension < 1 << 20 { 1e-13 } else { 1e-10 })
+        let share =
+            if self.dimension < CHEAP_DIMENSION { CHEAP_RELATIVE_RESIDUAL } else { RELATIVE_RESIDUAL };
+        LEAST_RESIDUAL.max(gap * share)
     }
 
     /// A random vector orthogonal to the deflated one, and its norm.
@@ -145,7 +154,7 @@ impl Tridiagonal {
     /// The largest eigenvalue, by bisection, rounded up so that its pivots are positive.
     fn top(&self) -> f64 {
         let (mut low, mut high) = (-2.0, 2.0);
-        for _ in 0..56 {
+        for _ in 0..BISECTIONS {
             let middle = 0.5 * (low + high);
             *(if self.pivots(middle).all(|pivot| pivot > 0.0) { &mut high } else { &mut low }) = middle;
         }

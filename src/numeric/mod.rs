@@ -71,3 +71,6 @@ pub(crate) use vectors::{GRAIN, ROWS_A_TASK, dot, multiply, stretches, sweep, ve
 pub use weight::{Constant, Weight};
 pub(crate) use weight::{powers, product, sum};
 pub use wide::Wide;
+
+/// A double above this keeps all its digits after a product with a rounding error, for underflow is some 28 decades off.
+pub(crate) const CLEAR_OF_UNDERFLOW: f64 = 1e-280;

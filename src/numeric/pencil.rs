@@ -2,14 +2,19 @@
 
 use nalgebra::{DMatrix, DVector, SymmetricEigen};
 
+use super::CLEAR_OF_UNDERFLOW;
 use super::symmetric::jittered;
 
 /// Directions with less than this share of their parts' variance are lost to rounding.
 const ALMOST_NO_VARIANCE: f64 = 1e-11;
+/// Far more QR steps than any matrix that converges takes. The cap only keeps one that does not from hanging.
+const QR_STEPS: usize = 1 << 20;
 
 /// The x that makes xᵀ·`form`·x least against xᵀ·`covariance`·x, if anything varies.
 pub(crate) fn least_ratio(form: &DMatrix<f64>, covariance: &DMatrix<f64>) -> Option<DVector<f64>> {
-    let usable = |&i: &usize| covariance[(i, i)] > 1e-280 && (covariance[(i, i)] + form[(i, i)]).is_finite();
+    let usable = |&i: &usize| {
+        covariance[(i, i)] > CLEAR_OF_UNDERFLOW && (covariance[(i, i)] + form[(i, i)]).is_finite()
+    };
     let kept: Vec<_> = (0..form.nrows()).filter(usable).collect();
     let scale: Vec<_> = kept.iter().map(|&i| covariance[(i, i)].sqrt().recip()).collect();
     let standard = |matrix: &DMatrix<f64>| {
@@ -17,7 +22,7 @@ pub(crate) fn least_ratio(form: &DMatrix<f64>, covariance: &DMatrix<f64>) -> Opt
     };
     let solve = |matrix: DMatrix<f64>| {
         let attempt = |matrix: DMatrix<f64>| {
-            let found = SymmetricEigen::try_new(matrix, f64::EPSILON, 1 << 20)?;
+            let found = SymmetricEigen::try_new(matrix, f64::EPSILON, QR_STEPS)?;
             found.eigenvalues.iter().chain(&found.eigenvectors).all(|x| x.is_finite()).then_some(found)
         };
         let sound = !matrix.is_empty() && matrix.iter().all(|entry| entry.is_finite());

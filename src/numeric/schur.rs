@@ -8,6 +8,13 @@ use crate::error::ensure;
 
 /// QR steps that one eigenvalue may take.
 const STEPS: usize = 300;
+/// An entry of T, and a distance between eigenvalues, that rounding alone may cause in a matrix of norm about 1.
+const ROUNDED_ENTRY: f64 = 1e-13;
+const ROUNDED_DISTANCE: f64 = 1e-15;
+/// Imaginary parts up to this are taken for rounding, which moves a double eigenvalue by some 1e-8.
+const NEARLY_REAL: f64 = 1e-7;
+/// The same for a sum of eigenvalues.
+const NEARLY_REAL_SUM: f64 = 1e-6;
 
 /// A matrix as Q T Qᴴ, with Q unitary and T upper triangular.
 pub(super) struct Schur {
@@ -125,9 +132,10 @@ impl Schur {
         for i in rows.filter(|_| !self.is_symmetric) {
             let coupling: Complex<f64> = (i.min(k)..=i.max(k)).map(|j| entry(i, j) * y[j]).sum();
             // Copies of one eigenvalue are coupled only by rounding, and get independent vectors.
-            let distance = Some(self.value(k) - self.value(i)).filter(|distance| distance.modulus() > 1e-15);
-            y[i] = if coupling.modulus() > 1e-13 {
-                coupling / distance.unwrap_or(1e-15.into())
+            let distance =
+                Some(self.value(k) - self.value(i)).filter(|distance| distance.modulus() > ROUNDED_DISTANCE);
+            y[i] = if coupling.modulus() > ROUNDED_ENTRY {
+                coupling / distance.unwrap_or(ROUNDED_DISTANCE.into())
             } else {
                 0.0.into()
             };
@@ -143,11 +151,11 @@ impl Schur {
         if self.is_symmetric {
             return Some(columns.map(|entry| entry.re));
         }
-        if (0..count).map(|k| self.value(k).im).sum::<f64>().abs() > 1e-6 {
+        if (0..count).map(|k| self.value(k).im).sum::<f64>().abs() > NEARLY_REAL_SUM {
             return None;
         }
         let projection = columns * columns.adjoint();
-        projection.iter().all(|entry| entry.im.abs() <= 1e-7).then(|| {
+        projection.iter().all(|entry| entry.im.abs() <= NEARLY_REAL).then(|| {
             let (eigenvalues, eigenvectors) = symmetric_eigen(&projection.map(|entry| entry.re));
             eigenvectors
                 .select_columns(&Vec::from_iter((0..eigenvalues.len()).filter(|&i| eigenvalues[i] > 0.5)))

@@ -8,6 +8,10 @@ use crate::parallel;
 
 /// Entries this much smaller than the unit count as error, which keeps slow subnormals out of the sums.
 const NEGLIGIBLE: f64 = 1e-60;
+/// The size past which Lanczos guesses the top eigenvalue sooner than a full, cubic solve.
+const DIRECT_SIZE: usize = 400;
+/// More than underflow can take from a quadratic form in a unit vector.
+const UNDERFLOW: f64 = 1e-200;
 
 /// A symmetric matrix, known to within `radius` of `unit`·`centre` in the spectral norm.
 pub(crate) struct Symmetric {
@@ -90,7 +94,7 @@ impl Symmetric {
         let spread: f64 =
             self.centre.column_iter().zip(&sizes).map(|(column, x)| column.abs().dot(&sizes) * x).sum();
         let within = |value: f64, error: f64| Interval::around(value.into(), error.into());
-        let form = within(vector.dot(&(&self.centre * &vector)), roundings(2 * n + 2) * spread + 1e-200);
+        let form = within(vector.dot(&(&self.centre * &vector)), roundings(2 * n + 2) * spread + UNDERFLOW);
         let rayleigh = form / within(vector.norm_squared(), roundings(n + 1));
         Top { value: self.enclose(Interval::new(rayleigh.lower(), upper)), vector }
     }
@@ -104,7 +108,7 @@ impl Symmetric {
             });
         };
         let lanczos = Lanczos { dimension: n, deflated: None, floor: 0.0, noise: Noise(0) };
-        let iterated = (n > 400 && size > 0.0).then(|| lanczos.radius(apply).ok()).flatten();
+        let iterated = (n > DIRECT_SIZE && size > 0.0).then(|| lanczos.radius(apply).ok()).flatten();
         iterated.map_or_else(
             || jittered(&self.centre).symmetric_eigenvalues().iter().copied().fold(f64::NEG_INFINITY, larger),
             |ritz| (3.0 * ritz.radius - 1.0) * size,

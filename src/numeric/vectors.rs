@@ -11,6 +11,8 @@ pub(crate) const GRAIN: usize = 1 << 14;
 pub(crate) const ROWS_A_TASK: usize = 64;
 /// Sums that run side by side, so that the compiler can put them in one register.
 const LANES: usize = 8;
+/// Entries of a stretch: 4 KiB, so that those of several vectors share the first cache.
+const CACHED: usize = 512;
 
 /// Runs `work` with the widest registers of this machine. Only what is inlined into it gains, so mark it
 /// `#[inline(always)]`. The bound matters: a closure that may be called twice is called through a shim that is not.
@@ -44,7 +46,7 @@ pub(crate) fn stretches<const N: usize>(
     visit: &(impl Fn(usize, &mut [f64]) -> [f64; N] + Sync),
 ) -> [f64; N] {
     let len = entries.len();
-    if len <= 512 {
+    if len <= CACHED {
         return visit(first, entries);
     }
     let half = (len / 2).next_multiple_of(LANES);

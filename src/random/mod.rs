@@ -9,6 +9,7 @@ pub use branches::{Branches, outcomes};
 #[cfg(test)]
 pub(crate) use bulk::archs;
 pub(crate) use bulk::{Bulk, ROW, VectorRng, vectorised};
+pub(crate) use stream::MANY_OPTIONS;
 pub(crate) use stream::invert;
 pub use stream::{Seed, Stream};
 

@@ -6,6 +6,9 @@ use rand_chacha::ChaCha8Rng;
 use super::{BAD_WEIGHTS, Bulk, Source};
 use crate::numeric::{Natural, Rational};
 
+/// With more spins than this, one step of a large model takes seconds, so each choice looks for a cancellation.
+pub(crate) const MANY_OPTIONS: usize = 1024;
+
 /// The root of a tree of independent streams.
 ///
 /// Each piece of work derives its own seed from its name or number, so no result depends on which
@@ -97,8 +100,7 @@ impl<R: Rng> Source for Stream<R> {
 
     #[inline]
     fn weighted(&mut self, weights: &[f64]) -> usize {
-        // With this many spins, one step of a large model takes seconds.
-        if weights.len() > 1024 {
+        if weights.len() > MANY_OPTIONS {
             crate::progress::checkpoint();
         }
         let is_sound =

@@ -12,6 +12,11 @@ use crate::numeric::Natural;
 use crate::random::Seed;
 use crate::{Result, limits, parallel, progress};
 
+/// The most spins that a signed byte can number from 0.
+const NARROW_SPINS: usize = 128;
+/// Spins of the exact samples that are drawn together: 8 MiB, before they are narrowed.
+const BATCH_SPINS: usize = 1 << 20;
+
 /// What [`Sampler::record`] saw. Each array but `steps` has an entry for each recorded step and replica, the replica
 /// running fastest. An array that the chain does not have is empty.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -68,7 +73,7 @@ impl States {
     }
 
     fn of_size(width: Natural, q: usize, rows: Natural) -> Result<Self> {
-        let (count, bytes) = (&width * rows, if q <= 128 { 1u8 } else { 4 });
+        let (count, bytes) = (&width * rows, if q <= NARROW_SPINS { 1u8 } else { 4 });
         // Half is left for the sampler, and one state at a time is written out in full.
         ensure!(
             &count * bytes <= (limits::MEMORY / 2).into() && width <= (limits::MEMORY / 32).into(),
@@ -77,7 +82,7 @@ impl States {
             limits::MEMORY >> 31
         );
         let count = count.try_into().unwrap_or(0);
-        let values = if q <= 128 {
+        let values = if q <= NARROW_SPINS {
             Values::Narrow(Vec::with_capacity(count))
         } else {
             Values::Wide(Vec::with_capacity(count))
@@ -153,7 +158,7 @@ impl ExactSampler {
         let (model, seed) = (self.model(), seed.into());
         let mut states = States::of_size(model.vertices(), model.spins()?, count.into())?;
         // A batch at a time, since a `Spin` takes eight bytes.
-        let batch = ((1 << 20) / states.width).max(4 * parallel::threads());
+        let batch = (BATCH_SPINS / states.width).max(4 * parallel::threads());
         for first in (0..count).step_by(batch) {
             progress::report(|| format!("sample {first} of {count}"));
             let drawn = self.numbered(first..count.min(first + batch), seed);

@@ -6,6 +6,11 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 use statrs::function::beta::ln_beta;
 use statrs::function::factorial::ln_binomial;
 
+/// With fewer bins, too few lags are seen to tell an autocorrelation time.
+const FEWEST_BINS: usize = 8;
+/// A variance below this share of the mean square is what rounding leaves of a constant series.
+const ROUNDED_VARIANCE: f64 = 1e-12;
+
 /// Sums of some columns over consecutive rows. When there are too many bins, neighbours merge.
 pub(crate) struct Bins<T> {
     sums: Vec<Vec<T>>,
@@ -104,7 +109,7 @@ impl Series {
     pub fn autocorrelation_time(&self, squares: f64) -> Option<f64> {
         let (bins, rows) = (self.full_bins(), self.rows as f64);
         let variance = squares / rows - (self.total() / rows).powi(2);
-        (bins.len() >= 8 && variance > 1e-12 * squares / rows).then_some(())?;
+        (bins.len() >= FEWEST_BINS && variance > ROUNDED_VARIANCE * squares / rows).then_some(())?;
         let centre = mean(bins);
         let centred: Vec<_> = bins.iter().map(|sum| sum - centre).collect();
         let at = |lag: usize| {

@@ -7,6 +7,13 @@ use crate::model::Model;
 use crate::numeric::{Enclosure, Interval, Refinable, Weight, powers, refine, sum};
 use crate::{Result, limits, parallel, progress};
 
+/// The flow is a small difference, which doubles would lose.
+const LEAST_BITS: usize = 256;
+/// The most bits times the vertices. The work is cubic, so large graphs afford fewer bits.
+const BIT_VERTICES: usize = 1 << 20;
+/// The relative width up to which an enclosure is given as a value.
+const RESOLVED: f64 = 1e-9;
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Bottleneck {
     pub mass: Interval,
@@ -34,9 +41,8 @@ impl Bottleneck {
             "the complete graph has at most {} vertices, not {n}",
             limits::COMPLETE_GRAPH
         );
-        // The flow is a small difference, and the work is cubic, so large graphs afford fewer bits.
-        let found = refine(&Majority { model, n }, 256, (1 << 20) / n)?;
-        let is_resolved = found.iter().all(|value| value.relative_width() < 1e-9);
+        let found = refine(&Majority { model, n }, LEAST_BITS, BIT_VERTICES / n)?;
+        let is_resolved = found.iter().all(|value| value.relative_width() < RESOLVED);
         ensure!(
             is_resolved,
             TooLarge,

@@ -11,6 +11,7 @@ use crate::sampler::Start;
 use crate::stats::Alpha;
 use crate::{Result, parallel, progress};
 
+/// Odd, so that the median is one of the runs.
 const RUNS: usize = 9;
 
 /// Median steps over a few runs; `None` where most runs did not get there, or the tree is too large to run.

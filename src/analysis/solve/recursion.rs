@@ -7,13 +7,20 @@ use crate::numeric::{Interval, Wide};
 use crate::tree::{Classes, Count, Gibbs, History, Moment, Origin};
 use crate::{Result, limits, parallel};
 
-/// Distinct subtrees times q, and q itself, from which messages are better kept sparse.
-const SPARSE: (usize, usize) = (1 << 18, 16);
+/// Messages are better kept sparse from this many entries, which are the distinct subtrees times q.
+const SPARSE_ENTRIES: usize = 1 << 18;
+/// That also takes this many spins: with fewer, most occur under every vertex.
+const SPARSE_SPINS: usize = 16;
+/// Doubles miss a moment by about 1e-16 a vertex. So one that is below this, a vertex, has under ten digits, and is
+/// computed again in more bits.
+const FEW_DIGITS: f64 = 1e-6;
+/// If that is refused, one above this still has six digits, and is kept.
+const ENOUGH_DIGITS: f64 = 1e-10;
 
 pub(super) fn by_recursion(model: &Model, lags: usize) -> Result<Totals> {
     let classes = Classes::new(model)?;
     // The sparse pass states an error that grows with the number of edges, so it does not suit a tall tree.
-    let is_dense = classes.len() * classes.q() < SPARSE.0 || classes.q() < SPARSE.1;
+    let is_dense = classes.len() * classes.q() < SPARSE_ENTRIES || classes.q() < SPARSE_SPINS;
     if lags == 0 && !is_dense && model.edges() <= limits::RECURSION_BOUNDARY.into() {
         return Ok(by_sparse_recursion(model, &classes));
     }
@@ -34,8 +41,8 @@ pub(super) fn by_recursion(model: &Model, lags: usize) -> Result<Totals> {
             value,
             error: if has_alike_levels { error } else { error + vertices * Wide::from(ROUNDING) },
         };
-        match (!has_alike_levels && per_vertex < 1e-6).then(|| moment.on(&classes)) {
-            Some(Err(_)) if per_vertex > 1e-10 => Ok(rounded),
+        match (!has_alike_levels && per_vertex < FEW_DIGITS).then(|| moment.on(&classes)) {
+            Some(Err(_)) if per_vertex > ENOUGH_DIGITS => Ok(rounded),
             Some(enclosed) => enclosed.map(|found| Rounded {
                 value: found.midpoint(),
                 error: error + (found.upper() - found.lower()),

@@ -15,6 +15,8 @@ const ROUNDING: f64 = 1.0 / (1u64 << 40) as f64;
 const DECIMALS: i32 = 8;
 /// The largest denominator of a simple fraction.
 const SIMPLE: f64 = 1e6;
+/// Pairs of states that the search for balancing weights may look at, over all its passes: some seconds.
+const BALANCING_WORK: usize = 1 << 28;
 
 /// The chain that moves in proportion to each row of a matrix of doubles.
 #[derive(Clone, Debug)]
@@ -146,7 +148,7 @@ impl NormalisedRows {
         let (n, start, slack) =
             (self.given.states(), self.weights(law), self.given.map(|&it| rounding.radius(it)));
         let mut weights = start.clone();
-        for pass in 0..((1 << 28) / (n * n)).min(n + 1) {
+        for pass in 0..(BALANCING_WORK / (n * n)).min(n + 1) {
             let mut settled = true;
             for x in (0..n).map(|x| if pass % 2 == 0 { x } else { n - 1 - x }) {
                 for y in (0..n).filter(|&y| self.given.entry(x, y) > slack.entry(x, y)) {

@@ -10,6 +10,9 @@ use crate::dense::Kernel;
 use crate::dense::modulus::times;
 use crate::numeric::{Interval, roundings};
 
+/// Entries up to this go to 0, since their products would soon be slow subnormals. The errors allow for them.
+const NEGLIGIBLE: f64 = 1e-100;
+
 /// The laws after some steps, a column for each start.
 pub(super) struct Doubles {
     columns: DMatrix<f64>,
@@ -19,8 +22,10 @@ pub(super) struct Doubles {
 
 /// The nearest doubles, and their distance from the truth in the 1-norm. Tiny ones go to 0, for speed.
 fn rounded(row: &[Interval]) -> (Vec<f64>, f64) {
-    let nearest = row.iter().map(|entry| Some(entry.upper().to_f64()).filter(|&x| x > 1e-100).unwrap_or(0.0));
-    let width: f64 = row.iter().map(|entry| (entry.upper() - entry.lower()).to_f64() + 1e-99).sum();
+    let nearest =
+        row.iter().map(|entry| Some(entry.upper().to_f64()).filter(|&x| x > NEGLIGIBLE).unwrap_or(0.0));
+    let width: f64 =
+        row.iter().map(|entry| (entry.upper() - entry.lower()).to_f64() + 10.0 * NEGLIGIBLE).sum();
     (nearest.collect(), 1.01 * width)
 }
 
@@ -87,7 +92,7 @@ impl Power for Doubles {
     fn times(&self, other: &Self) -> Self {
         let n = self.columns.nrows();
         let mut columns = times(&other.columns, &self.columns);
-        columns.apply(|entry| *entry = if *entry <= 1e-100 { 0.0 } else { *entry });
+        columns.apply(|entry| *entry = if *entry <= NEGLIGIBLE { 0.0 } else { *entry });
         let inherited = self.error + other.error + self.error * other.error;
         Self {
             columns,

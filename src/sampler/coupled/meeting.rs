@@ -2,6 +2,11 @@
 
 use crate::progress;
 
+/// Runs are not judged hopeless before this many steps, nor before their cap over `GRACE_DIVISOR`: the first steps say
+/// little of the later rate of decay.
+const GRACE_STEPS: usize = 64;
+const GRACE_DIVISOR: usize = 16;
+
 /// Where the copies still differ after a step.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Apart {
@@ -38,7 +43,8 @@ pub(super) fn meet(mut runs: impl Coupled, cap: usize) -> [Option<u64>; 64] {
             // The steps that are still needed, at the rate of decay since half as many.
             let now = (vertices as f64).ln();
             let needed = (step / 2) as f64 * (now + 1.0) / (before - now).max(0.0);
-            (hopeless, before) = (step >= (cap / 16).max(64) && needed > 2.0 * cap as f64, now);
+            (hopeless, before) =
+                (step >= (cap / GRACE_DIVISOR).max(GRACE_STEPS) && needed > 2.0 * cap as f64, now);
         }
         if lanes == 0 || hopeless {
             break;

@@ -29,6 +29,10 @@ const STEP_WORK: usize = 4_000_000;
 /// The work after which runs are given up, unless they have had fewer than `LEAST_STEPS`.
 const WORK: usize = 30_000_000_000;
 const LEAST_STEPS: usize = 256;
+/// The steps after which runs are given up, however little work they were.
+const MOST_STEPS: usize = 1 << 20;
+/// The work of a step beside that of its vertices, which matters on a tiny tree.
+const STEP_OVERHEAD: usize = 200;
 /// The work of one step past which a tree is refused.
 const LARGEST_STEP: usize = 1_600_000_000;
 /// The numbers of spins that the bounding chain is compiled for.
@@ -97,7 +101,7 @@ impl Couplings<'_> {
     fn plan(&self, bytes: usize, work: usize, what: &str) -> Result<(usize, usize)> {
         let size = |count| usize::try_from(count).unwrap_or(usize::MAX);
         let (n, m) = (size(self.tree.free_vertices()), size(self.tree.edges()));
-        let work = n.saturating_mul(work).saturating_add(200);
+        let work = n.saturating_mul(work).saturating_add(STEP_OVERHEAD);
         let groups = self.runs.map_or((STEP_WORK / work).clamp(2, 64), |runs| runs.div_ceil(64));
         // A pass also keeps a vertex's worth for each depth.
         let slots = n.saturating_add(self.tree.height().unwrap_or(0));
@@ -109,6 +113,6 @@ impl Couplings<'_> {
             TooLarge,
             "the tree is too large for {what}"
         );
-        Ok((groups, (WORK / (groups * work)).clamp(LEAST_STEPS, 1 << 20)))
+        Ok((groups, (WORK / (groups * work)).clamp(LEAST_STEPS, MOST_STEPS)))
     }
 }

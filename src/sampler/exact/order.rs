@@ -18,6 +18,9 @@ const WORTH_A_SEARCH: f64 = 256.0;
 const TIE_BREAKS: u64 = 8;
 /// A greedy order holds a set for each vertex, which on a larger graph takes minutes and gigabytes.
 const SEARCHED_EDGES: usize = 1 << 21;
+/// Vertices that all those attempts together may order. Where no order is in sight on a large graph, the refusal
+/// should come at once.
+const TIE_BREAK_VERTICES: f64 = 8192.0;
 
 /// The elimination of one vertex.
 #[derive(Clone, Debug)]
@@ -62,8 +65,9 @@ impl Order {
             best = sweeps.iter().map(|sweep| completed(graph, first(), sweep)).fold(best, cheaper);
         }
         for attempt in 0..TIE_BREAKS {
-            // Where no order is in sight on a large graph, the refusal should come at once.
-            if is_cheap(&best, WORTH_A_SEARCH * (8 << attempt) as f64) || n * (attempt + 1) as f64 > 8192.0 {
+            if is_cheap(&best, WORTH_A_SEARCH * (8 << attempt) as f64)
+                || n * (attempt + 1) as f64 > TIE_BREAK_VERTICES
+            {
                 break;
             }
             let mut stream = Seed::new(attempt).stream();

@@ -10,6 +10,7 @@ use super::source::{BatchSource, set_bits};
 use crate::model::{Levels, Potts};
 use crate::numeric::{Product, Weight};
 use crate::progress;
+use crate::random::MANY_OPTIONS;
 use crate::random::vectorised;
 
 /// The edges of a model, in three runs that each begin a word. The *links* lead from each free vertex to
@@ -228,7 +229,7 @@ impl Clusters {
         }
         let (mut products, mut weights) = (vec![Product::one(); count * q], vec![S::Weight::zero(); q]);
         for &vertex in self.potts.graph().free() {
-            if q > 1024 {
+            if q > MANY_OPTIONS {
                 progress::checkpoint();
             }
             let u = self.places[vertex] as usize;

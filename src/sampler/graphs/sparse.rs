@@ -6,14 +6,18 @@
 use super::replica::Counted;
 use super::source::BatchSource;
 use crate::model::{Potts, Spin};
-use crate::numeric::Weight;
+use crate::numeric::{CLEAR_OF_UNDERFLOW, Weight};
+
+/// Members of a block whose room a replica keeps between calls, so that small blocks never allocate.
+const KEPT_MEMBERS: usize = 256;
 
 /// Whether the odds between any two spins at `vertex` lie well inside the range of a double.
 pub fn fits_doubles(potts: &Potts, vertex: usize) -> bool {
     let field = (0..if potts.has_fields() { potts.q() } else { 0 })
         .map(|spin| potts.field(vertex, spin))
         .fold(1.0, f64::min);
-    potts.graph().incident(vertex).fold(field, |least, (_, edge)| least * potts.w::<f64>(edge)) > 1e-280
+    potts.graph().incident(vertex).fold(field, |least, (_, edge)| least * potts.w::<f64>(edge))
+        > CLEAR_OF_UNDERFLOW
 }
 
 /// A vertex of the block.
@@ -50,7 +54,7 @@ impl<W> Default for Messages<W> {
 impl<W: Weight> Messages<W> {
     /// Gives back the room that a large block took, which is too much for each of many replicas to keep.
     pub fn shrink(&mut self) {
-        if self.members.capacity() > 256 {
+        if self.members.capacity() > KEPT_MEMBERS {
             *self = Self::default();
         }
     }

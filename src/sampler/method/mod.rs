@@ -22,6 +22,8 @@ const SPIN_BYTES: usize = size_of::<Spin>();
 /// Nanoseconds of work between reports of progress, and of observing one replica.
 const WORTH_A_REPORT: usize = 50_000_000;
 const ROW_COST: usize = 30;
+/// Spins of all the replicas, past which drawing them is a wait that a user notices.
+const SLOW_START: usize = 1 << 24;
 
 /// Refuses `count` groups of `each` bytes, with `shared` bytes besides, if they would not fit.
 pub(super) fn check_memory(count: usize, each: usize, shared: usize) -> Result<()> {
@@ -109,7 +111,7 @@ impl<'a> Job<'a> {
         cost: usize,
         group: impl Fn(Range<usize>, Seed) -> G + Sync,
     ) -> Groups {
-        if self.n.saturating_mul(self.replicas) > 1 << 24 {
+        if self.n.saturating_mul(self.replicas) > SLOW_START {
             progress::report(|| "drawing the start".into());
         }
         let all = parallel::tabulate(self.replicas.div_ceil(size), 1, |i| -> Box<dyn ReplicaGroup> {

@@ -12,6 +12,9 @@ use crate::numeric::Weight;
 use crate::progress;
 use crate::random::{Source, Stream};
 
+/// Updates between looks for a cancellation: some milliseconds.
+const WORTH_A_CHECKPOINT: usize = 1 << 16;
+
 /// In which of the two runs a bond is open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Open {
@@ -201,7 +204,7 @@ impl GrandCoupling for GhostLaw {
     fn sweep(&self, runs: &mut Sandwich, stream: &mut Stream) {
         for number in 0..self.bonds.len() {
             self.update(number, runs, stream);
-            if number % (1 << 16) == (1 << 16) - 1 {
+            if (number + 1).is_multiple_of(WORTH_A_CHECKPOINT) {
                 progress::checkpoint();
             }
         }

@@ -9,8 +9,10 @@ use crate::random::{Seed, Stream};
 
 /// Updates between reports of progress.
 const WORTH_A_REPORT: usize = 1 << 20;
-/// Trial runs are repeated, for a better mean, until they have made this many updates or are this many.
-const ENOUGH_TRIALS: (usize, u64) = (1 << 15, 8);
+/// Trial runs are repeated, for a better mean, until they are this many.
+const TRIALS: u64 = 8;
+/// They also stop at this many updates, which take a millisecond or two.
+const TRIAL_UPDATES: usize = 1 << 15;
 
 /// A chain whose runs from all starts can be followed at once.
 pub(super) trait GrandCoupling {
@@ -51,7 +53,7 @@ impl<C: GrandCoupling> FromThePast<C> {
     /// This is the only place that gives up. A draw that did would favour the states that are quick to reach.
     pub fn tried(coupling: C, patience: u64) -> Option<Self> {
         let (mut trials, mut total) = (0, 0);
-        while trials < ENOUGH_TRIALS.1 && (total as usize) * coupling.updates() < ENOUGH_TRIALS.0 {
+        while trials < TRIALS && (total as usize) * coupling.updates() < TRIAL_UPDATES {
             let (mut bounds, mut stream) = (coupling.everything(), Seed::new(trials).named("trial").stream());
             let met = (1..=patience).find(|&sweeps| {
                 report(&coupling, sweeps, || format!("trying the coupling: sweep {sweeps}"));
