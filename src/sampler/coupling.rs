@@ -1,9 +1,9 @@
 //! The monotone coupling of `rc-heat-bath`.
 
 use super::bonds::TreeConnectivity;
-use super::graphs::TwoSidedSearch;
 use super::heap::Heap;
 use super::method::check_memory;
+use super::search::TwoSidedSearch;
 use crate::chain::Chain;
 use crate::error::ensure;
 use crate::model::{Model, RandomCluster};

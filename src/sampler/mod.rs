@@ -11,6 +11,7 @@ mod heap;
 mod method;
 mod pins;
 mod replicas;
+mod search;
 mod start;
 #[cfg(test)]
 mod testing;

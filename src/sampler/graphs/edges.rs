@@ -9,6 +9,7 @@ use crate::chain::{EdgeChain, EdgeRule, Step};
 use crate::model::{Levels, Model, RandomCluster};
 use crate::numeric::{Constant, Rational};
 use crate::sampler::group::{Observation, ReplicaGroup};
+use crate::sampler::search::TwoSidedSearch;
 use crate::sampler::words::Coin;
 
 /// The step of a chain on edge sets, prepared for one model.
@@ -95,8 +96,7 @@ impl EdgeKernel for ClusterEdges {
     }
 }
 
-/// `rc-heat-bath` and `rc-single-bond`. The coin comes first, and mostly decides alone. Otherwise a search grows from
-/// both ends of the edge in turn, so it costs no more than twice the smaller cluster, and ends early on a short cycle.
+/// `rc-heat-bath` and `rc-single-bond`. The coin comes first, and mostly decides alone. Otherwise a search does.
 pub struct OneEdge {
     law: RandomCluster,
     rule: EdgeRule,
@@ -108,50 +108,6 @@ pub struct OneEdge {
     against: Constant,
     /// The odds that an edge which opens in that case opens in the other too.
     either: [Constant; 2],
-}
-
-/// Work space for a search from two ends.
-#[derive(Clone, Debug, Default)]
-pub struct TwoSidedSearch {
-    /// For each vertex, twice the number of the last search that saw it, plus the side that did.
-    seen: Vec<u64>,
-    searches: u64,
-    queues: [Vec<u32>; 2],
-}
-
-impl TwoSidedSearch {
-    /// Whether the ends of `edge` are joined without it.
-    pub fn bypasses(&mut self, law: &RandomCluster, open: &[bool], edge: usize) -> bool {
-        let (graph, ends) = (law.graph(), law.graph().edges()[edge]);
-        if ends[0] == ends[1] {
-            return true;
-        }
-        self.seen.resize(graph.vertices(), 0);
-        self.searches += 1;
-        let marks = [2 * self.searches, 2 * self.searches + 1];
-        for side in [0, 1] {
-            self.seen[ends[side]] = marks[side];
-            self.queues[side].clear();
-            self.queues[side].push(ends[side] as u32);
-        }
-        // Each side's place in its queue, and the edges that it will have looked at once it is past that vertex. The
-        // side with fewer goes next, so a wired vertex of huge degree is not opened while the other side can move.
-        let (mut done, mut work) = ([0; 2], ends.map(|end| graph.neighbours(end).len()));
-        loop {
-            let side = usize::from(work[1] < work[0]);
-            for (v, through) in graph.incident(self.queues[side][done[side]] as usize) {
-                if open[through] && through != edge && self.seen[v] != marks[side] {
-                    if std::mem::replace(&mut self.seen[v], marks[side]) == marks[1 - side] {
-                        return true;
-                    }
-                    self.queues[side].push(v as u32);
-                }
-            }
-            done[side] += 1;
-            let Some(&next) = self.queues[side].get(done[side]) else { return false };
-            work[side] += graph.neighbours(next as usize).len();
-        }
-    }
 }
 
 impl OneEdge {

@@ -17,7 +17,7 @@ mod wolff;
 
 pub(super) use blocks::{HeatBath, PlainKernel, Restricted};
 pub(super) use clusters::Clusters;
-pub(super) use edges::{ClusterEdges, EdgeKernel, EdgeReplica, OneEdge, TwoSidedSearch};
+pub(super) use edges::{ClusterEdges, EdgeKernel, EdgeReplica, OneEdge};
 pub(super) use replica::{Replica, Shared, SpinKernel};
 pub(super) use sites::{ManySpins, Sites, TwoSpins};
 pub(super) use source::BatchStream;

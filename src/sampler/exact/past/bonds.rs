@@ -11,6 +11,7 @@ use super::coupling::GrandCoupling;
 use crate::numeric::Weight;
 use crate::progress;
 use crate::random::{Source, Stream};
+use crate::sampler::search::TwoSidedSearch;
 
 /// Updates between looks for a cancellation: some milliseconds.
 const WORTH_A_CHECKPOINT: usize = 1 << 16;
@@ -47,10 +48,7 @@ pub(super) struct GhostLaw<W = f64> {
 #[derive(Clone, Debug)]
 pub(super) struct Sandwich {
     pub(super) open: Vec<Open>,
-    /// Which side of which search last reached each vertex.
-    marks: Vec<u64>,
-    searches: u64,
-    queues: [Vec<u32>; 2],
+    search: TwoSidedSearch,
 }
 
 impl Sandwich {
@@ -96,7 +94,7 @@ impl<W: Weight> GhostLaw<W> {
 
     /// Two runs that start as `open` says.
     pub(super) fn runs(&self, open: Vec<Open>) -> Sandwich {
-        Sandwich { open, marks: vec![0; self.vertices()], searches: 0, queues: Default::default() }
+        Sandwich { open, search: TwoSidedSearch::default() }
     }
 
     /// Redraws one bond in both runs.
@@ -137,56 +135,23 @@ impl<W: Weight> GhostLaw<W> {
         })
     }
 
-    /// Searches from both `ends` in turn, over the bonds that are open in `run`. A side ends well at the other side,
-    /// or at a ghost up to `ghost`. The side that has done less goes on, so the smaller cluster bounds the cost
-    /// (Elçi and Weigel).
+    /// Searches from both `ends`, over the bonds that are open in `run`, and as far as the ghosts up to `ghost`.
     fn search(&self, ends: [u32; 2], ghost: usize, run: Open, runs: &mut Sandwich) -> Connection {
-        let Sandwich { open, marks, searches, queues } = runs;
-        if ends[0] == ends[1] {
-            return Connection::Joined;
+        let (n, mut is_blocked) = (self.vertices(), [false; 2]);
+        let arcs = |u: usize| {
+            let own = &self.arcs[self.starts[u] as usize..self.starts[u + 1] as usize];
+            own.iter().map(|&[v, bond]| (v as usize, bond as usize))
+        };
+        let passes = |side: usize, v: usize, bond: usize| {
+            let state = runs.open[bond];
+            is_blocked[side] |= state == Open::Upper;
+            state >= run && v <= n + ghost
+        };
+        match runs.search.stranded(n, ends.map(|end| end as usize), arcs, passes) {
+            None => Connection::Joined,
+            Some(side) if is_blocked[side] => Connection::Blocked,
+            Some(_) => Connection::Apart,
         }
-        *searches += 2;
-        let (n, own) = (self.vertices(), [*searches, *searches + 1]);
-        // A side that is at a ghost has done infinitely much.
-        let (mut done, mut work, mut is_blocked) = ([0; 2], [usize::MAX; 2], [false; 2]);
-        for side in (0..2).filter(|&side| (ends[side] as usize) < n) {
-            queues[side].clear();
-            queues[side].push(ends[side]);
-            marks[ends[side] as usize] = own[side];
-            work[side] = self.arcs(ends[side]).len();
-        }
-        while work != [usize::MAX; 2] {
-            let side = usize::from(work[1] < work[0]);
-            for &[v, bond] in self.arcs(queues[side][done[side]]) {
-                let state = open[bond as usize];
-                is_blocked[side] |= state == Open::Upper;
-                if state < run {
-                    continue;
-                }
-                match marks.get_mut(v as usize) {
-                    Some(mark) if *mark == own[1 - side] => return Connection::Joined,
-                    Some(mark) if *mark != own[side] => {
-                        *mark = own[side];
-                        queues[side].push(v);
-                    }
-                    None if v as usize - n <= ghost => work[side] = usize::MAX,
-                    _ => {}
-                }
-            }
-            done[side] += 1;
-            match queues[side].get(done[side]) {
-                _ if work[side] == usize::MAX => {}
-                // The next vertex is paid for in advance, so that a hub waits for the other side.
-                Some(&next) => work[side] += self.arcs(next).len(),
-                None => return if is_blocked[side] { Connection::Blocked } else { Connection::Apart },
-            }
-        }
-        Connection::Joined
-    }
-
-    #[inline]
-    fn arcs(&self, u: u32) -> &[[u32; 2]] {
-        &self.arcs[self.starts[u as usize] as usize..self.starts[u as usize + 1] as usize]
     }
 }
 

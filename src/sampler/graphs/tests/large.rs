@@ -7,6 +7,7 @@ use crate::random::{Branches, Seed, Source, outcomes};
 use crate::sampler::graphs::quads::Quads;
 use crate::sampler::graphs::source::{BatchSource, Digits, set_bits};
 use crate::sampler::graphs::*;
+use crate::sampler::search::TwoSidedSearch;
 
 /// Models with many words of edges, long cycles, and a tree with scrambled numbers.
 fn large_models(q: usize) -> Vec<Model> {
