@@ -19,7 +19,8 @@ fn parents_within(levels: &Levels, block: &[usize]) -> Vec<Option<usize>> {
     block.iter().map(place).collect()
 }
 
-/// Redraws `block` on a uniform model, where a count of neighbours stands for their product.
+/// Redraws `block` on a uniform model, where a count of neighbours stands for their product. With many spins, or in
+/// the cold, that is about twice as fast as [`redraw_general`].
 pub(super) fn redraw<S: Source>(
     model: &Potts,
     levels: &Levels,

@@ -176,7 +176,8 @@ fn log_radius(matrix: &DMatrix<f64>) -> Result<f64> {
     Ok(log)
 }
 
-/// The logarithm of the spectral radius of a matrix of norm 1, if the QR algorithm converges.
+/// The logarithm of the spectral radius of a matrix of norm 1, if the QR algorithm converges. No order or
+/// vector is wanted, so nalgebra's real Schur form serves, at under half the cost of our complex one.
 fn by_qr(matrix: &DMatrix<f64>) -> Option<f64> {
     // Noise of the size of a rounding keeps a matrix of low rank from underflowing into NaN.
     let (n, size) = (matrix.nrows(), f64::EPSILON * matrix.amax());
