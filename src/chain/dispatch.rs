@@ -1,6 +1,6 @@
 //! The macro that turns the list of chains into enums. A step is generic in its source, so it cannot be a trait object.
 
-/// A chain's parameter, or `()` for one without.
+/// A chain's parameter, or `()` for one without, as an expression or a pattern.
 macro_rules! parameter {
     () => {
         &()
@@ -38,7 +38,9 @@ macro_rules! chains {
             const NAMES: &[&[&str]] = &[$(<$step>::NAMES),*];
 
             fn named(words: &[&str]) -> Option<Self> {
-                None$(.or_else(|| <$step>::parse(words).map(|$($name @)? _| Self::$variant $(($name))?)))*
+                None$(.or_else(|| {
+                    <$step>::parse(words).as_ref().map(|parameter!($($name)?)| Self::$variant $(($name.clone()))?)
+                }))*
             }
 
             fn eigenvalues(&self) -> Eigenvalues {
