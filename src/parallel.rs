@@ -53,7 +53,9 @@ pub(crate) fn for_each_with<T: Send, S: Default>(
     if items.len() / 2 < least || threads() == 1 {
         in_turn(0, items);
     } else {
-        for_each_chunk(items, least.max(items.len() / (CHUNKS_A_THREAD * threads())), in_turn);
+        // A power of two, so that even a few chunks share out evenly.
+        let chunks = 1 << (items.len() / least.max(1)).clamp(1, CHUNKS_A_THREAD * threads()).ilog2();
+        for_each_chunk(items, items.len().div_ceil(chunks), in_turn);
     }
 }
 
