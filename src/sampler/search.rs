@@ -21,8 +21,9 @@ impl TwoSidedSearch {
     /// Whether the ends of `edge` are joined without it.
     pub fn bypasses(&mut self, law: &RandomCluster, open: &[bool], edge: usize) -> bool {
         let graph = law.graph();
+        let degree = |u| graph.neighbours(u).len();
         let passes = |_, _, through: usize| open[through] && through != edge;
-        self.stranded(graph.vertices(), graph.edges()[edge], |u| graph.incident(u), passes).is_none()
+        self.stranded(graph.vertices(), graph.edges()[edge], degree, |u| graph.incident(u), passes).is_none()
     }
 
     /// The side, 0 or 1, that saw all its cluster without finding the other side or a ghost. None if the ends are joined.
@@ -30,10 +31,11 @@ impl TwoSidedSearch {
     /// Numbers from `vertices` up are ghosts, which are all joined to each other. `arcs` gives each neighbour of a vertex
     /// with the edge to it, and `passes` says whether a side may go to that neighbour by that edge.
     #[inline]
-    pub fn stranded<A: ExactSizeIterator<Item = (usize, usize)>>(
+    pub fn stranded<A: Iterator<Item = (usize, usize)>>(
         &mut self,
         vertices: usize,
         ends: [usize; 2],
+        degree: impl Fn(usize) -> usize,
         arcs: impl Fn(usize) -> A,
         mut passes: impl FnMut(usize, usize, usize) -> bool,
     ) -> Option<usize> {
@@ -51,7 +53,7 @@ impl TwoSidedSearch {
             queues[side].clear();
             queues[side].push(ends[side] as u32);
             marks[ends[side]] = own[side];
-            work[side] = arcs(ends[side]).len();
+            work[side] = degree(ends[side]);
         }
         while work != [AT_A_GHOST; 2] {
             let side = usize::from(work[1] < work[0]);
@@ -72,7 +74,7 @@ impl TwoSidedSearch {
             done[side] += 1;
             match queues[side].get(done[side]) {
                 _ if work[side] == AT_A_GHOST => {}
-                Some(&next) => work[side] += arcs(next as usize).len(),
+                Some(&next) => work[side] += degree(next as usize),
                 None => return Some(side),
             }
         }

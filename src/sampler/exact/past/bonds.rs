@@ -147,7 +147,7 @@ impl<W: Weight> GhostLaw<W> {
             is_blocked[side] |= state == Open::Upper;
             state >= run && v <= n + ghost
         };
-        match runs.search.stranded(n, ends.map(|end| end as usize), arcs, passes) {
+        match runs.search.stranded(n, ends.map(|end| end as usize), |u| arcs(u).len(), arcs, passes) {
             None => Connection::Joined,
             Some(side) if is_blocked[side] => Connection::Blocked,
             Some(_) => Connection::Apart,
