@@ -2,7 +2,6 @@
 
 use nalgebra::DMatrix;
 
-use super::client::size;
 use super::message::written;
 use super::strengths::Strengths;
 use crate::chain::Chain;
@@ -44,7 +43,7 @@ pub(super) struct Moments {
     pub variance: f64,
 }
 
-pub(super) struct Subject {
+pub(super) struct AuditedModel {
     /// The model as it was given.
     pub model: Model,
     /// What the sampler is asked for. It differs from `potts` only while a cause is tried.
@@ -62,7 +61,7 @@ pub(super) struct Subject {
     moments: [Moments; 3],
 }
 
-impl Subject {
+impl AuditedModel {
     pub fn new(model: &Model) -> Result<Self> {
         check_size(model.free_vertices().max(model.edges()))?;
         let potts = model.potts()?;
@@ -203,6 +202,11 @@ impl Subject {
     pub fn show(&self, index: usize) -> String {
         show(&self.asked, &self.potts.state(index))
     }
+}
+
+/// Vertices and edges: the work of one sweep.
+pub(super) fn size(model: &Potts) -> usize {
+    model.graph().vertices() + model.graph().edges().len()
 }
 
 /// Refuses a model with `count` free vertices, or edges, if that is too many.

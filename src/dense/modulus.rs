@@ -5,16 +5,17 @@
 //! is in any case the limit of ‖Aᵗ‖^(1/t) (Gelfand's formula).
 
 use nalgebra::{DMatrix, DMatrixViewMut, Schur};
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Kernel, law_of};
 use crate::chain::Chain;
 use crate::error::ensure;
 use crate::model::Model;
-use crate::numeric::{Arnoldi, Interval, Noise, Weight, Wide, dot, error_from_shift, larger};
-use crate::{Result, limits, progress};
+use crate::numeric::{Arnoldi, Interval, Noise, Weight, Wide, error_from_shift, larger, multiply};
+use crate::{Result, limits, parallel, progress};
 
+/// Columns of a product that one thread takes: enough to repay its own packing of the left factor.
+const COLUMNS_A_TASK: usize = 512;
 /// The size up to which all eigenvalues are found.
 const SMALL: usize = 160;
 /// A gap below this is read from a power of the kernel, where it is larger.
@@ -23,6 +24,10 @@ const LEAST_GAP: f64 = 1e-4;
 const NOISE: f64 = 1e-12;
 /// Multiplications to spend on squaring a kernel: some minutes at most.
 const WORK: f64 = 4e12;
+/// Entries of a power below this go to 0, since their products would be slow subnormals.
+const NEGLIGIBLE: f64 = 1e-150;
+/// Squarings between two tries of Arnoldi's iteration, since a try that fails is costly.
+const SQUARINGS_A_TRY: i32 = 6;
 
 /// A gap found in floating point: 1 less the second largest modulus of an eigenvalue.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -131,10 +136,10 @@ fn squared(matrix: &DMatrix<f64>) -> DMatrix<f64> {
 pub(super) fn times(left: &DMatrix<f64>, right: &DMatrix<f64>) -> DMatrix<f64> {
     let n = left.nrows();
     let mut product = DMatrix::zeros(n, right.ncols());
-    product.as_mut_slice().par_chunks_mut(512 * n).enumerate().for_each(|(i, out)| {
+    parallel::for_each_chunk(product.as_mut_slice(), COLUMNS_A_TASK * n, |first, out| {
         progress::checkpoint();
         let width = out.len() / n;
-        DMatrixViewMut::from_slice(out, n, width).gemm(1.0, left, &right.columns(512 * i, width), 0.0);
+        DMatrixViewMut::from_slice(out, n, width).gemm(1.0, left, &right.columns(first / n, width), 0.0);
     });
     product
 }
@@ -148,10 +153,12 @@ fn log_radius(matrix: &DMatrix<f64>) -> Result<f64> {
             return Ok(f64::NEG_INFINITY);
         }
         log += share * norm.ln();
-        power.apply(|entry| *entry = Some(*entry / norm).filter(|entry| entry.abs() > 1e-150).unwrap_or(0.0));
+        power.apply(|entry| {
+            *entry = Some(*entry / norm).filter(|entry| entry.abs() > NEGLIGIBLE).unwrap_or(0.0)
+        });
         // Both methods stall where many eigenvalues have nearly the top modulus. Squaring draws them apart.
         let rest = match n > SMALL {
-            true if squarings % 6 == 0 => by_arnoldi(&power),
+            true if squarings % SQUARINGS_A_TRY == 0 => by_arnoldi(&power),
             true => None,
             false => by_qr(&power),
         };
@@ -169,7 +176,8 @@ fn log_radius(matrix: &DMatrix<f64>) -> Result<f64> {
     Ok(log)
 }
 
-/// The logarithm of the spectral radius of a matrix of norm 1, if the QR algorithm converges.
+/// The logarithm of the spectral radius of a matrix of norm 1, if the QR algorithm converges. No order or
+/// vector is wanted, so nalgebra's real Schur form serves, at under half the cost of our complex one.
 fn by_qr(matrix: &DMatrix<f64>) -> Option<f64> {
     // Noise of the size of a rounding keeps a matrix of low rank from underflowing into NaN.
     let (n, size) = (matrix.nrows(), f64::EPSILON * matrix.amax());
@@ -183,10 +191,7 @@ fn by_arnoldi(matrix: &DMatrix<f64>) -> Option<f64> {
     // The iteration leaves out one vector, so it is given a last coordinate that the matrix does not have.
     let n = matrix.nrows();
     let deflated: Vec<_> = (0..=n).map(|i| f64::from(i == n)).collect();
-    let apply = |x: &[f64], image: &mut [f64]| {
-        let columns = image.par_iter_mut().zip(matrix.as_slice().par_chunks(n)).with_min_len(64);
-        columns.for_each(|(image, column)| *image = dot(column, &x[..n]));
-    };
+    let apply = |x: &[f64], image: &mut [f64]| multiply(matrix.as_slice(), &x[..n], &mut image[..n]);
     let found = Arnoldi { deflated: &deflated, is_symmetric: false, noise: Noise(0) }.radius(apply);
     Some(found.ok()?.radius.ln())
 }

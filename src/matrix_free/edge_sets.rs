@@ -4,12 +4,10 @@
 //! factor √p for each bond kept, √w for each one dropped, and the root of the state's weight in the fields. D divides
 //! by the weight in the fields of all states that satisfy A.
 
-use rayon::prelude::*;
-
 use super::bonds::{Bonds, End};
-use super::operator::{Cost, Method, Operator, update};
+use super::operator::{Cost, Operator, Representation, entries, update};
 use crate::numeric::{GRAIN, Lanczos, larger, vectorised};
-use crate::{Result, progress};
+use crate::{Result, parallel, progress};
 
 /// Stands for the number of components of a set that joins unequal pins.
 const CONFLICT: u8 = u8::MAX;
@@ -58,8 +56,10 @@ fn transform(x: &mut [f64], butterflies: &[Butterfly]) {
         Some((&last, rest)) if x.len() > GRAIN => {
             progress::checkpoint();
             let (without, with) = x.split_at_mut(x.len() / 2);
-            rayon::join(|| transform(without, rest), || transform(with, rest));
-            without.par_chunks_mut(GRAIN).zip(with.par_chunks_mut(GRAIN)).for_each(|(x, y)| pass(x, y, last));
+            parallel::join(|| transform(without, rest), || transform(with, rest));
+            parallel::for_each(without.chunks_mut(GRAIN).zip(with.chunks_mut(GRAIN)), |(x, y)| {
+                pass(x, y, last)
+            });
         }
         _ => vectorised(
             #[inline(always)]
@@ -82,14 +82,14 @@ fn transform(x: &mut [f64], butterflies: &[Butterfly]) {
 
 /// The part of Bᵀ D B that acts on vectors over the sets of satisfied bonds.
 #[derive(Debug)]
-struct Percolation {
+struct PercolationMatrix {
     keep: Vec<Butterfly>,
     restore: Vec<Butterfly>,
     /// D.
     shares: Vec<f64>,
 }
 
-impl Percolation {
+impl PercolationMatrix {
     /// `weights` are those of the states that satisfy at least each set.
     fn new(bonds: &Bonds, mut weights: Vec<f64>) -> Self {
         let roots = |strength: f64| ((-0.5 * strength).exp(), (-(-strength).exp_m1()).sqrt());
@@ -115,7 +115,7 @@ pub(super) fn step_seconds(bonds: f64) -> f64 {
 /// Bᵀ D B, on vectors over the states.
 #[derive(Debug)]
 pub(super) struct OnStates {
-    percolation: Percolation,
+    percolation: PercolationMatrix,
     /// For each state, its satisfied bonds and the root of its weight in the fields.
     states: Vec<(usize, f64)>,
 }
@@ -129,7 +129,7 @@ impl OnStates {
         let mut weights = vec![0.0; 1 << bonds.list.len()];
         states.iter().for_each(|&(set, root)| weights[set] += root * root);
         transform(&mut weights, &vec![[[1.0, 1.0], [0.0, 1.0]]; bonds.list.len()]);
-        Self { percolation: Percolation::new(bonds, weights), states }
+        Self { percolation: PercolationMatrix::new(bonds, weights), states }
     }
 
     pub fn states(&self) -> usize {
@@ -156,7 +156,7 @@ impl EdgeSets {
     }
 }
 
-impl Method for EdgeSets {
+impl Representation for EdgeSets {
     fn cost(&self) -> Cost {
         let (bonds, states) = (self.0.list.len() as f64, self.0.states());
         Cost {
@@ -186,7 +186,7 @@ impl Merged {
     }
 }
 
-impl Method for Merged {
+impl Representation for Merged {
     fn cost(&self) -> Cost {
         let bonds = self.0.list.len() as f64;
         let bytes = 8.0 * (Lanczos::VECTORS + 2.0) * bonds.exp2();
@@ -197,8 +197,8 @@ impl Method for Merged {
         let (q, bonds) = (self.0.q as f64, &self.0.list);
         let edges: Vec<_> = bonds.iter().map(|bond| [End::Free(bond.from), bond.to]).collect();
         let at_least = |count: u8| if count == CONFLICT { 0.0 } else { q.powi(count.into()) };
-        let mut merged: Vec<_> = component_counts(&edges).into_par_iter().map(at_least).collect();
-        let percolation = Percolation::new(&self.0, merged.clone());
+        let mut merged = entries(&component_counts(&edges), |_, count| at_least(count));
+        let percolation = PercolationMatrix::new(&self.0, merged.clone());
         // From the states that agree on at least a set to those that agree on just it, by Möbius inversion.
         // Every partial result is a count too, so doubles are exact up to 2⁵³ states.
         transform(&mut merged, &vec![[[1.0, -1.0], [0.0, 1.0]]; bonds.len()]);

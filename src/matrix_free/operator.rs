@@ -2,10 +2,8 @@
 
 use std::fmt::Debug;
 
-use rayon::prelude::*;
-
-use crate::Result;
 use crate::numeric::{GRAIN, Lanczos, Noise, Ritz, larger, sweep};
+use crate::{Result, parallel};
 
 /// Writes the image of its first argument to its second.
 type Action<'a> = dyn FnMut(&[f64], &mut [f64]) + 'a;
@@ -31,7 +29,7 @@ impl<'a> Operator<'a> {
 }
 
 /// One way to apply a chain's kernel. It holds only a description until it is asked for its operator.
-pub(super) trait Method: Debug + Send + Sync {
+pub(super) trait Representation: Debug + Send + Sync {
     fn cost(&self) -> Cost;
 
     fn operator(&self) -> Result<Operator<'_>>;
@@ -52,6 +50,9 @@ pub(super) trait Method: Debug + Send + Sync {
 }
 
 /// What a Lanczos run takes, judged by sizes alone.
+///
+/// The factors in each operator's formula are rough seconds for an entry or an operation. They choose among operators
+/// with one spectrum and forecast the wait, so a poor one costs time, never truth.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Cost {
     pub bytes: f64,
@@ -75,6 +76,13 @@ pub(super) fn update(entries: &mut [f64], new: impl Fn(usize, f64) -> f64 + Sync
         *entry = new(i, *entry);
         []
     });
+}
+
+/// The vector of a function of each index and item, on all cores.
+pub(super) fn entries<T: Copy + Sync>(items: &[T], entry: impl Fn(usize, T) -> f64 + Sync) -> Vec<f64> {
+    let mut entries = vec![0.0; items.len()];
+    update(&mut entries, |i, _| entry(i, items[i]));
+    entries
 }
 
 /// √μ, from ln μ up to a constant. Weights that underflow beside the largest do no harm.
@@ -104,7 +112,9 @@ pub(super) fn transpose(
     };
     let (slow, fast) = to.split_at(to.len() / 2);
     let (slow, fast): (Vec<usize>, Vec<usize>) = (offsets(slow), offsets(fast));
-    y.par_chunks_mut(fast.len()).zip(slow).with_min_len(GRAIN.div_ceil(fast.len())).for_each(|(y, start)| {
-        y.iter_mut().zip(&fast).for_each(|(entry, offset)| *entry = blend(*entry, x[start + offset]));
+    parallel::for_each_chunk(y, GRAIN.next_multiple_of(fast.len()), |first, y| {
+        for (y, start) in y.chunks_mut(fast.len()).zip(&slow[first / fast.len()..]) {
+            y.iter_mut().zip(&fast).for_each(|(entry, offset)| *entry = blend(*entry, x[start + offset]));
+        }
     });
 }

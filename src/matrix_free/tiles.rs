@@ -4,14 +4,12 @@
 //! A tile's kernel moves only its own spins, and depends only on those of its neighbours. So the axes of
 //! the vector are put in the order neighbours, others, tile, and a small kernel acts on each run of entries.
 
-use rayon::prelude::*;
-
 use super::bonds::{Bonds, End, place};
 use super::edge_sets::{OnStates, step_seconds};
-use super::operator::{Cost, Method, Operator, amplitudes, transpose};
+use super::operator::{Cost, Operator, Representation, amplitudes, transpose};
 use crate::model::{Blocks, Graph};
 use crate::numeric::{GRAIN, Lanczos};
-use crate::{Result, progress};
+use crate::{Result, parallel, progress};
 
 /// SW on a tile of at most this many states is written out.
 const DENSE_STATES: usize = 128;
@@ -110,7 +108,7 @@ impl Tiles {
     }
 
     /// The kernel of `tile` for each state of its neighbours. Those that pin it alike share one.
-    fn kernels(&self, tile: &Tile) -> Pass {
+    fn kernels(&self, tile: &Tile) -> TilePass {
         let (q, neighbours) = (self.bonds.q, &tile.neighbours);
         let (mut kernels, mut numbers) = (Vec::new(), foldhash::HashMap::default());
         let number = |state: usize| {
@@ -126,11 +124,11 @@ impl Tiles {
         let kernel_of = (0..q.pow(neighbours.len() as u32)).map(number).collect();
         let others = (0..self.bonds.vertices).filter(|v| !neighbours.contains(v) && !tile.inside.contains(v));
         let axes = neighbours.iter().copied().chain(others).chain(tile.inside.iter().copied()).collect();
-        Pass { axes, states: q.pow(tile.inside.len() as u32), kernel_of, kernels }
+        TilePass { axes, states: q.pow(tile.inside.len() as u32), kernel_of, kernels }
     }
 }
 
-impl Method for Tiles {
+impl Representation for Tiles {
     fn cost(&self) -> Cost {
         let states = self.bonds.states();
         let entries = Cost::local_steps(self.blocks.len() as f64) * states;
@@ -142,7 +140,7 @@ impl Method for Tiles {
     fn operator(&self) -> Result<Operator<'_>> {
         let passes =
             |(tiles, _): &(Vec<Tile>, f64)| tiles.iter().map(|tile| self.kernels(tile)).collect::<Vec<_>>();
-        let blocks: Vec<_> = self.blocks.par_iter().map(passes).collect();
+        let blocks = parallel::map(self.blocks.iter(), passes);
         let log_weights = self.bonds.log_weights();
         let (q, natural) = (self.bonds.q, Vec::from_iter(0..self.bonds.vertices));
         let (mut moved, mut spare) = (vec![0.0; log_weights.len()], vec![0.0; log_weights.len()]);
@@ -167,23 +165,23 @@ impl Method for Tiles {
 }
 
 /// The kernel of one tile, on the whole space.
-struct Pass {
+struct TilePass {
     axes: Vec<usize>,
     states: usize,
     kernel_of: Vec<u32>,
     kernels: Vec<Local>,
 }
 
-impl Pass {
+impl TilePass {
     fn apply(&self, x: &mut [f64]) {
         let alike = x.len() / self.kernel_of.len();
-        x.par_chunks_mut(alike).zip(&self.kernel_of).with_min_len(GRAIN.div_ceil(alike)).for_each_init(
-            Vec::new,
-            |buffer, (x, &kernel)| {
+        parallel::for_each_chunk(x, GRAIN.next_multiple_of(alike), |first, x| {
+            let mut buffer = Vec::new();
+            for (x, &kernel) in x.chunks_mut(alike).zip(&self.kernel_of[first / alike..]) {
                 let kernel = &self.kernels[kernel as usize];
-                x.chunks_exact_mut(self.states).for_each(|run| kernel.apply(run, buffer));
-            },
-        );
+                x.chunks_exact_mut(self.states).for_each(|run| kernel.apply(run, &mut buffer));
+            }
+        });
     }
 }
 

@@ -1,16 +1,14 @@
 //! The kernel written out: the last resort, for few states that no other operator suits.
 
-use rayon::prelude::*;
-
-use super::operator::{Cost, Method, Operator};
+use super::operator::{Cost, Operator, Representation};
 use crate::chain::Chain;
 use crate::dense::{Kernel, law_of};
 use crate::model::Model;
-use crate::numeric::{Wide, dot};
+use crate::numeric::{Wide, multiply};
 use crate::{Result, limits};
 
 #[derive(Debug)]
-pub(super) struct Written {
+pub(super) struct ExplicitMatrix {
     model: Model,
     chain: Chain,
     states: usize,
@@ -18,14 +16,14 @@ pub(super) struct Written {
     origin: usize,
 }
 
-impl Written {
+impl ExplicitMatrix {
     pub fn new(model: &Model, chain: &Chain, origin: usize) -> Option<Self> {
         let states = chain.state_count(model).filter(|&states| states <= limits::DENSE_STATES)?;
         Some(Self { model: model.clone(), chain: chain.clone(), states, origin })
     }
 }
 
-impl Method for Written {
+impl Representation for ExplicitMatrix {
     fn cost(&self) -> Cost {
         let entries = (self.states * self.states) as f64;
         // The second keeps this a last resort, so that where it can, Lanczos stays a witness of its own.
@@ -46,10 +44,4 @@ impl Method for Written {
     fn in_order(&self, vector: Vec<f64>) -> Vec<f64> {
         (0..self.states).map(|state| vector[state ^ self.origin]).collect()
     }
-}
-
-/// Applies a square matrix that is listed row by row.
-pub(crate) fn multiply(entries: &[f64], x: &[f64], image: &mut [f64]) {
-    let rows = image.par_iter_mut().zip(entries.par_chunks(x.len())).with_min_len(64);
-    rows.for_each(|(image, row)| *image = dot(row, x));
 }

@@ -67,7 +67,10 @@ pub use rational::{Rational, ratio};
 pub(crate) use rational::{exp_to_double, parse_rational};
 pub(crate) use semidefinite::{common_denominator, is_semidefinite};
 pub(crate) use symmetric::{Symmetric, symmetric_eigen};
-pub(crate) use vectors::{GRAIN, dot, stretches, sweep, vectorised};
+pub(crate) use vectors::{GRAIN, ROWS_A_TASK, dot, multiply, stretches, sweep, vectorised};
 pub use weight::{Constant, Weight};
 pub(crate) use weight::{powers, product, sum};
 pub use wide::Wide;
+
+/// A double above this keeps all its digits after a product with a rounding error, for underflow is some 28 decades off.
+pub(crate) const CLEAR_OF_UNDERFLOW: f64 = 1e-280;

@@ -2,9 +2,7 @@
 
 use std::f64::consts::LN_10;
 
-use rayon::prelude::*;
-
-use super::chart::{Chart, Series};
+use super::chart::{Band, Chart};
 use crate::analysis::{
     Embedding, Method, Mixing, Thresholds, gap, mixing_time, spatial_mixing, sw_from_below,
 };
@@ -13,7 +11,7 @@ use crate::model::{Boundary, Model};
 use crate::numeric::{Interval, Natural, Wide, larger};
 use crate::tree::compressed::{self, Effort};
 use crate::tree::{Classes, gap_from_above};
-use crate::{Error, Result, progress};
+use crate::{Error, Result, parallel, progress};
 
 /// A lower and an upper bound.
 type Ends = [f64; 2];
@@ -27,8 +25,9 @@ fn bands<const N: usize>(
     names: [&'static str; N],
     xs: impl IntoIterator<Item = f64>,
     at: impl Fn(f64) -> Result<[Ends; N]> + Sync,
-) -> Result<Vec<Series>> {
-    let rows: Vec<_> = Vec::from_iter(xs).into_par_iter().map(|x| Ok((x, at(x)?))).collect::<Result<_>>()?;
+) -> Result<Vec<Band>> {
+    let rows = parallel::map(Vec::from_iter(xs).into_iter(), |x| Ok((x, at(x)?)));
+    let rows: Vec<_> = rows.into_iter().collect::<Result<_>>()?;
     let band = |i: usize| {
         rows.iter().map(|(x, ys)| (*x, ys[i])).filter(|point| !point.1.contains(&ABSENT)).collect()
     };
@@ -40,7 +39,7 @@ fn lines<const N: usize>(
     names: [&'static str; N],
     xs: impl IntoIterator<Item = f64>,
     at: impl Fn(f64) -> Result<[f64; N]> + Sync,
-) -> Result<Vec<Series>> {
+) -> Result<Vec<Band>> {
     bands(names, xs, |x| Ok(at(x)?.map(|y| [y; 2])))
 }
 
@@ -60,7 +59,7 @@ fn bracket(height: f64, beta: f64) -> Result<Ends> {
 }
 
 /// The most by which an upper bound exceeds its lower one, as a percentage that is rounded up.
-fn widest(series: &[Series]) -> f64 {
+fn widest(series: &[Band]) -> f64 {
     let ratios = series.iter().flat_map(|series| &series.1).map(|(_, [lower, upper])| upper / lower);
     (1000.0 * (ratios.fold(1.0, larger) - 1.0)).ceil() / 10.0
 }

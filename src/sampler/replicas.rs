@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::ExactSampler;
-use super::group::{Group, Observation, for_each};
+use super::group::{Observation, ReplicaGroup};
 use super::method::{Groups, Job};
 use super::pins::Pins;
 use super::start::{SpinStart, Start};
@@ -11,7 +11,7 @@ use crate::chain::Chain;
 use crate::error::ensure;
 use crate::model::{Model, Spin};
 use crate::random::Seed;
-use crate::{Result, progress};
+use crate::{Result, parallel, progress};
 
 /// Nanoseconds of work that repay waking a thread.
 const WORTH_A_THREAD: u64 = 50_000;
@@ -157,7 +157,7 @@ impl Sampler {
             return group.advance(steps);
         }
         let least = WORTH_A_THREAD.div_ceil((steps * self.groups.cost).max(1));
-        for_each(&mut self.groups.all, least as usize, |_, group| group.advance(steps));
+        parallel::for_each_mut(&mut self.groups.all, least as usize, |_, group| group.advance(steps));
     }
 
     /// The present observation of each replica. The steps keep these counts, so no state is read.
@@ -209,12 +209,6 @@ impl Sampler {
         self.pins.add(self.free_spins(replica)?).ok()
     }
 
-    /// The [`state`](Self::state) of `replica` without its pinned vertices.
-    #[deprecated(note = "use `state`, which lists every vertex, as all other calls expect")]
-    pub fn spins(&self, replica: usize) -> Option<Vec<Spin>> {
-        self.free_spins(replica)
-    }
-
     fn free_spins(&self, replica: usize) -> Option<Vec<Spin>> {
         self.pins.vertices().ok()?;
         self.group(replica).filter(|_| !self.moves_edges)?.free_spins(replica % self.groups.size)
@@ -225,7 +219,7 @@ impl Sampler {
         self.group(replica).filter(|_| self.moves_edges)?.open(replica % self.groups.size)
     }
 
-    fn group(&self, replica: usize) -> Option<&dyn Group> {
+    fn group(&self, replica: usize) -> Option<&dyn ReplicaGroup> {
         (replica < self.replicas()).then(|| &*self.groups.all[replica / self.groups.size])
     }
 }

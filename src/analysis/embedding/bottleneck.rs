@@ -1,13 +1,18 @@
 //! A set of states that SW on a small graph is slow to leave: its mass, and the stationary flow out of it.
 
-use rayon::prelude::*;
-
 use crate::chain::Chain;
 use crate::dense::Kernel;
 use crate::error::ensure;
 use crate::model::Model;
 use crate::numeric::{Enclosure, Interval, Refinable, Weight, powers, refine, sum};
-use crate::{Result, limits, progress};
+use crate::{Result, limits, parallel, progress};
+
+/// The flow is a small difference, which doubles would lose.
+const LEAST_BITS: usize = 256;
+/// The most bits times the vertices. The work is cubic, so large graphs afford fewer bits.
+const BIT_VERTICES: usize = 1 << 20;
+/// The relative width up to which an enclosure is given as a value.
+const RESOLVED: f64 = 1e-9;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Bottleneck {
@@ -36,9 +41,8 @@ impl Bottleneck {
             "the complete graph has at most {} vertices, not {n}",
             limits::COMPLETE_GRAPH
         );
-        // The flow is a small difference, and the work is cubic, so large graphs afford fewer bits.
-        let found = refine(&Majority { model, n }, 256, (1 << 20) / n)?;
-        let is_resolved = found.iter().all(|value| value.relative_width() < 1e-9);
+        let found = refine(&Majority { model, n }, LEAST_BITS, BIT_VERTICES / n)?;
+        let is_resolved = found.iter().all(|value| value.relative_width() < RESOLVED);
         ensure!(
             is_resolved,
             TooLarge,
@@ -121,7 +125,7 @@ impl Refinable for Majority<'_> {
             });
             sum(before) * &both[twice]
         };
-        let staying = sum((0..=n).into_par_iter().map(staying).collect::<Vec<_>>()) * q.power(2) / &z;
+        let staying = sum(parallel::map(0..n + 1, staying)) * q.power(2) / &z;
         Ok([mass.clone(), W::one() - &mass, mass - staying].map(|value| value.enclosure()).to_vec())
     }
 }

@@ -1,33 +1,26 @@
 //! A uniform tree of any height, by passes from the leaves to the root.
 
-use rayon::prelude::*;
-
+use super::solution::{ROUNDING, Rounded, SolveMethod, Statistics, Totals, floor, penalty};
 use super::sparse::by_sparse_recursion;
-use super::{ROUNDING, Rounded, SolveMethod, Statistics, Sums};
 use crate::model::Model;
 use crate::numeric::{Interval, Wide};
 use crate::tree::{Classes, Count, Gibbs, History, Moment, Origin};
-use crate::{Result, limits};
+use crate::{Result, limits, parallel};
 
-/// Distinct subtrees times q, and q itself, from which messages are better kept sparse.
-const SPARSE: (usize, usize) = (1 << 18, 16);
+/// Messages are better kept sparse from this many entries, which are the distinct subtrees times q.
+const SPARSE_ENTRIES: usize = 1 << 18;
+/// That also takes this many spins: with fewer, most occur under every vertex.
+const SPARSE_SPINS: usize = 16;
+/// Doubles miss a moment by about 1e-16 a vertex. So one that is below this, a vertex, has under ten digits, and is
+/// computed again in more bits.
+const FEW_DIGITS: f64 = 1e-6;
+/// If that is refused, one above this still has six digits, and is kept.
+const ENOUGH_DIGITS: f64 = 1e-10;
 
-/// The energy of a uniform model when all its edges agree.
-pub(super) fn floor(model: &Model) -> Wide {
-    let hamiltonian = model.hamiltonian();
-    let each = hamiltonian.edge_energy(hamiltonian.common_coupling().unwrap_or(1.0), true);
-    Interval::from(&model.edges()).midpoint() * Wide::from(each)
-}
-
-/// What an edge of a uniform model adds to that if its ends differ.
-pub(super) fn penalty(model: &Model) -> f64 {
-    model.hamiltonian().penalty(model.hamiltonian().common_coupling().unwrap_or(1.0))
-}
-
-pub(super) fn by_recursion(model: &Model, lags: usize) -> Result<Sums> {
+pub(super) fn by_recursion(model: &Model, lags: usize) -> Result<Totals> {
     let classes = Classes::new(model)?;
     // The sparse pass states an error that grows with the number of edges, so it does not suit a tall tree.
-    let is_dense = classes.len() * classes.q() < SPARSE.0 || classes.q() < SPARSE.1;
+    let is_dense = classes.len() * classes.q() < SPARSE_ENTRIES || classes.q() < SPARSE_SPINS;
     if lags == 0 && !is_dense && model.edges() <= limits::RECURSION_BOUNDARY.into() {
         return Ok(by_sparse_recursion(model, &classes));
     }
@@ -48,8 +41,8 @@ pub(super) fn by_recursion(model: &Model, lags: usize) -> Result<Sums> {
             value,
             error: if has_alike_levels { error } else { error + vertices * Wide::from(ROUNDING) },
         };
-        match (!has_alike_levels && per_vertex < 1e-6).then(|| moment.on(&classes)) {
-            Some(Err(_)) if per_vertex > 1e-10 => Ok(rounded),
+        match (!has_alike_levels && per_vertex < FEW_DIGITS).then(|| moment.on(&classes)) {
+            Some(Err(_)) if per_vertex > ENOUGH_DIGITS => Ok(rounded),
             Some(enclosed) => enclosed.map(|found| Rounded {
                 value: found.midpoint(),
                 error: error + (found.upper() - found.lower()),
@@ -62,7 +55,7 @@ pub(super) fn by_recursion(model: &Model, lags: usize) -> Result<Sums> {
             Ok(History::new(&classes, Origin::Stationary, lag)?
                 .moments::<Wide>([&count.at(0), &count.at(lag)]))
         };
-        let moments: Vec<_> = (0..=lags).into_par_iter().map(at).collect::<Result<_>>()?;
+        let moments: Vec<_> = parallel::map(0..lags + 1, at).into_iter().collect::<Result<_>>()?;
         let (first, variance) = (count.at(0), moments[0].covariance);
         let lagged = |lag: usize| {
             mended(Moment::Covariance(&first, &count.at(lag)), moments[lag].covariance, variance)
@@ -72,10 +65,10 @@ pub(super) fn by_recursion(model: &Model, lags: usize) -> Result<Sums> {
         Ok(Statistics::new(mean, variance, &covariances))
     };
     let (spin0, agreeing): (Result<_>, Result<_>) =
-        rayon::join(|| statistics(Count::Spin0), || statistics(Count::Agreeing));
+        parallel::join(|| statistics(Count::Spin0), || statistics(Count::Agreeing));
     let gibbs = Gibbs::<Wide>::new(&classes)?;
-    let (log_z, log_least_mass) = rayon::join(|| gibbs.log_z(), || gibbs.log_least());
-    Ok(Sums {
+    let (log_z, log_least_mass) = parallel::join(|| gibbs.log_z(), || gibbs.log_least());
+    Ok(Totals {
         method: SolveMethod::Recursion,
         floor: floor(model),
         excess: gibbs.disagreeing() * Wide::from(penalty(model)),

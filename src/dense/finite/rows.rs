@@ -15,10 +15,12 @@ const ROUNDING: f64 = 1.0 / (1u64 << 40) as f64;
 const DECIMALS: i32 = 8;
 /// The largest denominator of a simple fraction.
 const SIMPLE: f64 = 1e6;
+/// Pairs of states that the search for balancing weights may look at, over all its passes: some seconds.
+const BALANCING_WORK: usize = 1 << 28;
 
 /// The chain that moves in proportion to each row of a matrix of doubles.
 #[derive(Clone, Debug)]
-pub(super) struct Rows {
+pub(super) struct NormalisedRows {
     given: Kernel<f64>,
     sums: Vec<f64>,
     /// What the entries went through, if they show it or their file did.
@@ -26,7 +28,7 @@ pub(super) struct Rows {
     kernel: OnceLock<Kernel<Rational>>,
 }
 
-impl Rows {
+impl NormalisedRows {
     pub fn new(given: Kernel<f64>, rounding: Option<Rounding>) -> Self {
         let sums = (0..given.states()).map(|x| pairwise_sum(given.row(x))).collect();
         let mut rows = Self { given, sums, rounding, kernel: OnceLock::new() };
@@ -146,7 +148,7 @@ impl Rows {
         let (n, start, slack) =
             (self.given.states(), self.weights(law), self.given.map(|&it| rounding.radius(it)));
         let mut weights = start.clone();
-        for pass in 0..((1 << 28) / (n * n)).min(n + 1) {
+        for pass in 0..(BALANCING_WORK / (n * n)).min(n + 1) {
             let mut settled = true;
             for x in (0..n).map(|x| if pass % 2 == 0 { x } else { n - 1 - x }) {
                 for y in (0..n).filter(|&y| self.given.entry(x, y) > slack.entry(x, y)) {

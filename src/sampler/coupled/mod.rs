@@ -3,15 +3,16 @@
 
 mod bounding;
 mod copies;
-mod luck;
+mod meeting;
+mod shared;
 #[cfg(test)]
 mod tests;
 mod walk;
 
 use bounding::Bounding;
-use copies::Runs;
-use luck::Fair;
-use rayon::prelude::*;
+use copies::SwLanes;
+use meeting::meet;
+use shared::SharedStream;
 use walk::Walk;
 
 use super::start::{SpinStart, Start};
@@ -19,7 +20,7 @@ use super::words::planes;
 use crate::error::ensure;
 use crate::model::Model;
 use crate::random::Seed;
-use crate::{Result, limits, progress};
+use crate::{Result, limits, parallel};
 
 // Work is counted in rough nanoseconds, from sizes alone, so that no result depends on the clock.
 
@@ -28,55 +29,14 @@ const STEP_WORK: usize = 4_000_000;
 /// The work after which runs are given up, unless they have had fewer than `LEAST_STEPS`.
 const WORK: usize = 30_000_000_000;
 const LEAST_STEPS: usize = 256;
+/// The steps after which runs are given up, however little work they were.
+const MOST_STEPS: usize = 1 << 20;
+/// The work of a step beside that of its vertices, which matters on a tiny tree.
+const STEP_OVERHEAD: usize = 200;
 /// The work of one step past which a tree is refused.
 const LARGEST_STEP: usize = 1_600_000_000;
 /// The numbers of spins that the bounding chain is compiled for.
 const ROOMS: [usize; 7] = [2, 3, 4, 6, 8, 12, 20];
-
-/// Where the copies still differ after a step.
-#[derive(Clone, Copy, Debug, Default)]
-struct Apart {
-    lanes: u64,
-    /// The vertices, in all lanes together.
-    vertices: u64,
-}
-
-impl Apart {
-    #[inline(always)]
-    fn add(&mut self, lanes: u64) {
-        self.lanes |= lanes;
-        self.vertices += u64::from(lanes.count_ones());
-    }
-}
-
-/// 64 independent runs of some copies that stay together once they have met.
-trait Coupled {
-    fn step(&mut self) -> Apart;
-}
-
-/// The step at which each run met, if it did within `cap` steps. Runs that are clearly not going to are given up
-/// sooner, which can only make a time look longer.
-fn meet(mut runs: impl Coupled, cap: usize) -> [Option<u64>; 64] {
-    let (mut times, mut before) = ([None; 64], f64::INFINITY);
-    for step in 1..=cap {
-        let Apart { lanes, vertices } = runs.step();
-        for (lane, time) in times.iter_mut().enumerate() {
-            *time = time.or((lanes >> lane & 1 == 0).then_some(step as u64));
-        }
-        progress::report(|| format!("coupling: step {step}, {} vertices of a run differ", vertices / 64));
-        let mut hopeless = false;
-        if step.is_power_of_two() {
-            // The steps that are still needed, at the rate of decay since half as many.
-            let now = (vertices as f64).ln();
-            let needed = (step / 2) as f64 * (now + 1.0) / (before - now).max(0.0);
-            (hopeless, before) = (step >= (cap / 16).max(64) && needed > 2.0 * cap as f64, now);
-        }
-        if lanes == 0 || hopeless {
-            break;
-        }
-    }
-    times
-}
 
 /// Couplings of SW on a tree.
 #[derive(Clone, Copy, Debug)]
@@ -104,12 +64,12 @@ impl Couplings<'_> {
         };
         let (groups, cap) = self.plan(bounding::bytes(room), 10 + 6 * room * room, "the bounding chain")?;
         let walk = Walk::new(self.tree)?;
-        let group = |group| meet(&walk, q, self.luck(&walk, q, group), cap);
-        Ok((0..groups).into_par_iter().flat_map_iter(group).collect())
+        let group = |group| meet(&walk, q, self.shared(&walk, q, group), cap);
+        Ok(parallel::map(0..groups, group).concat())
     }
 
-    fn bound<const Q: usize>(walk: &Walk, q: usize, luck: Fair, cap: usize) -> [Option<u64>; 64] {
-        meet(Bounding::<_, Q>::new(walk, q, luck), cap)
+    fn bound<const Q: usize>(walk: &Walk, q: usize, shared: SharedStream, cap: usize) -> [Option<u64>; 64] {
+        meet(Bounding::<_, Q>::new(walk, q, shared), cap)
     }
 
     /// The steps after which `start` had met an exact sample, in each run.
@@ -123,25 +83,25 @@ impl Couplings<'_> {
         let starts = [SpinStart::new(self.tree, start)?, SpinStart::new(self.tree, Start::Gibbs)?];
         let walk = Walk::new(self.tree)?;
         let group = |group: usize| {
-            let (luck, mut stream) =
-                (self.luck(&walk, q, group), self.seed.child(2 * group as u64 + 1).stream());
+            let (shared, mut stream) =
+                (self.shared(&walk, q, group), self.seed.child(2 * group as u64 + 1).stream());
             let copy = |start: &SpinStart| {
-                Runs::new(&walk, q, luck.clone(), || start.state(0, walk.nodes.len(), &mut stream))
+                SwLanes::new(&walk, q, shared.clone(), || start.state(0, walk.nodes.len(), &mut stream))
             };
             meet(starts.each_ref().map(copy), cap)
         };
-        Ok((0..groups).into_par_iter().flat_map_iter(group).collect())
+        Ok(parallel::map(0..groups, group).concat())
     }
 
-    fn luck(&self, walk: &Walk, q: usize, group: usize) -> Fair {
-        Fair::new(walk, q, self.tree.coupling(), self.seed.child(2 * group as u64))
+    fn shared(&self, walk: &Walk, q: usize, group: usize) -> SharedStream {
+        SharedStream::new(walk, q, self.tree.coupling(), self.seed.child(2 * group as u64))
     }
 
     /// The groups of 64 runs and the steps that they may take, from the `bytes` and `work` of a vertex of one.
     fn plan(&self, bytes: usize, work: usize, what: &str) -> Result<(usize, usize)> {
         let size = |count| usize::try_from(count).unwrap_or(usize::MAX);
         let (n, m) = (size(self.tree.free_vertices()), size(self.tree.edges()));
-        let work = n.saturating_mul(work).saturating_add(200);
+        let work = n.saturating_mul(work).saturating_add(STEP_OVERHEAD);
         let groups = self.runs.map_or((STEP_WORK / work).clamp(2, 64), |runs| runs.div_ceil(64));
         // A pass also keeps a vertex's worth for each depth.
         let slots = n.saturating_add(self.tree.height().unwrap_or(0));
@@ -153,6 +113,6 @@ impl Couplings<'_> {
             TooLarge,
             "the tree is too large for {what}"
         );
-        Ok((groups, (WORK / (groups * work)).clamp(LEAST_STEPS, 1 << 20)))
+        Ok((groups, (WORK / (groups * work)).clamp(LEAST_STEPS, MOST_STEPS)))
     }
 }

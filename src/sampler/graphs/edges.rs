@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use super::clusters::{Clusters, Labels, NO_EDGE};
-use super::luck::{Luck, Quick};
+use super::source::{BatchSource, BatchStream};
 use crate::Result;
 use crate::chain::{EdgeChain, EdgeRule, Step};
 use crate::model::{Levels, Model, RandomCluster};
 use crate::numeric::{Constant, Rational};
-use crate::sampler::group::{Group, Observation};
+use crate::sampler::group::{Observation, ReplicaGroup};
+use crate::sampler::search::TwoSidedSearch;
 use crate::sampler::words::Coin;
 
 /// The step of a chain on edge sets, prepared for one model.
@@ -22,7 +23,7 @@ pub trait EdgeKernel: Send + Sync {
         open: &mut Vec<bool>,
         count: &mut usize,
         scratch: &mut Self::Scratch,
-        luck: &mut impl Luck,
+        source: &mut impl BatchSource,
         steps: u64,
     );
 }
@@ -39,10 +40,10 @@ impl EdgeKernel for EdgeChain {
         open: &mut Vec<bool>,
         count: &mut usize,
         (): &mut (),
-        luck: &mut impl Luck,
+        source: &mut impl BatchSource,
         steps: u64,
     ) {
-        (0..steps).for_each(|_| self.step(open, luck));
+        (0..steps).for_each(|_| self.step(open, source));
         *count = count_of(open);
     }
 }
@@ -59,7 +60,7 @@ impl ClusterEdges {
     }
 
     pub fn coin(&self) -> Option<Coin> {
-        Quick::coin_of(&self.0.potts)
+        BatchStream::coin_of(&self.0.potts)
     }
 }
 
@@ -71,7 +72,7 @@ impl EdgeKernel for ClusterEdges {
         open: &mut Vec<bool>,
         count: &mut usize,
         (spins, labels): &mut Self::Scratch,
-        luck: &mut impl Luck,
+        source: &mut impl BatchSource,
         steps: u64,
     ) {
         let (clusters, lanes) =
@@ -85,9 +86,9 @@ impl EdgeKernel for ClusterEdges {
             });
         }
         for _ in 0..steps {
-            clusters.shift(spins, labels, luck);
+            clusters.shift(spins, labels, source);
             clusters.compare(spins, &mut labels.bonds);
-            clusters.percolate(&mut labels.bonds, luck);
+            clusters.percolate(&mut labels.bonds, source);
         }
         lanes()
             .for_each(|(lane, &edge)| open[edge as usize] = labels.bonds[lane / 64] >> (lane % 64) & 1 == 1);
@@ -95,8 +96,7 @@ impl EdgeKernel for ClusterEdges {
     }
 }
 
-/// `rc-heat-bath` and `rc-single-bond`. The coin comes first, and mostly decides alone. Otherwise a search grows from
-/// both ends of the edge in turn, so it costs no more than twice the smaller cluster, and ends early on a short cycle.
+/// `rc-heat-bath` and `rc-single-bond`. The coin comes first, and mostly decides alone. Otherwise a search does.
 pub struct OneEdge {
     law: RandomCluster,
     rule: EdgeRule,
@@ -108,50 +108,6 @@ pub struct OneEdge {
     against: Constant,
     /// The odds that an edge which opens in that case opens in the other too.
     either: [Constant; 2],
-}
-
-/// Work space for a search from two ends.
-#[derive(Clone, Debug, Default)]
-pub struct Search {
-    /// For each vertex, twice the number of the last search that saw it, plus the side that did.
-    seen: Vec<u64>,
-    searches: u64,
-    queues: [Vec<u32>; 2],
-}
-
-impl Search {
-    /// Whether the ends of `edge` are joined without it.
-    pub fn bypasses(&mut self, law: &RandomCluster, open: &[bool], edge: usize) -> bool {
-        let (graph, ends) = (law.graph(), law.graph().edges()[edge]);
-        if ends[0] == ends[1] {
-            return true;
-        }
-        self.seen.resize(graph.vertices(), 0);
-        self.searches += 1;
-        let marks = [2 * self.searches, 2 * self.searches + 1];
-        for side in [0, 1] {
-            self.seen[ends[side]] = marks[side];
-            self.queues[side].clear();
-            self.queues[side].push(ends[side] as u32);
-        }
-        // Each side's place in its queue, and the edges that it will have looked at once it is past that vertex. The
-        // side with fewer goes next, so a wired vertex of huge degree is not opened while the other side can move.
-        let (mut done, mut work) = ([0; 2], ends.map(|end| graph.neighbours(end).len()));
-        loop {
-            let side = usize::from(work[1] < work[0]);
-            for (v, through) in graph.incident(self.queues[side][done[side]] as usize) {
-                if open[through] && through != edge && self.seen[v] != marks[side] {
-                    if std::mem::replace(&mut self.seen[v], marks[side]) == marks[1 - side] {
-                        return true;
-                    }
-                    self.queues[side].push(v as u32);
-                }
-            }
-            done[side] += 1;
-            let Some(&next) = self.queues[side].get(done[side]) else { return false };
-            work[side] += graph.neighbours(next as usize).len();
-        }
-    }
 }
 
 impl OneEdge {
@@ -166,25 +122,25 @@ impl OneEdge {
 }
 
 impl EdgeKernel for OneEdge {
-    type Scratch = Search;
+    type Scratch = TwoSidedSearch;
 
     fn advance(
         &self,
         open: &mut Vec<bool>,
         count: &mut usize,
-        search: &mut Search,
-        luck: &mut impl Luck,
+        search: &mut TwoSidedSearch,
+        source: &mut impl BatchSource,
         steps: u64,
     ) {
         for _ in 0..steps {
-            let edge = luck.uniform(open.len());
+            let edge = source.uniform(open.len());
             let was_open = open[edge];
             let mut is_joined = || {
                 (was_open && self.rule == EdgeRule::SingleBond)
                     || (!self.is_forest && search.bypasses(&self.law, open, edge))
             };
-            let opens = luck.odds(&self.law.coupling().p(), &self.against.get())
-                && (luck.odds(&self.either[0].get(), &self.either[1].get())
+            let opens = source.odds(&self.law.coupling().p(), &self.against.get())
+                && (source.odds(&self.either[0].get(), &self.either[1].get())
                     || is_joined() == self.is_attractive);
             open[edge] = opens;
             *count = *count + usize::from(opens) - usize::from(was_open);
@@ -197,18 +153,18 @@ pub struct EdgeReplica<K: EdgeKernel> {
     open: Vec<bool>,
     count: usize,
     scratch: K::Scratch,
-    luck: Quick,
+    source: BatchStream,
 }
 
 impl<K: EdgeKernel> EdgeReplica<K> {
-    pub fn new(kernel: Arc<K>, open: Vec<bool>, luck: Quick) -> Self {
-        Self { kernel, count: count_of(&open), open, scratch: K::Scratch::default(), luck }
+    pub fn new(kernel: Arc<K>, open: Vec<bool>, source: BatchStream) -> Self {
+        Self { kernel, count: count_of(&open), open, scratch: K::Scratch::default(), source }
     }
 }
 
-impl<K: EdgeKernel> Group for EdgeReplica<K> {
+impl<K: EdgeKernel> ReplicaGroup for EdgeReplica<K> {
     fn advance(&mut self, steps: u64) {
-        self.kernel.advance(&mut self.open, &mut self.count, &mut self.scratch, &mut self.luck, steps);
+        self.kernel.advance(&mut self.open, &mut self.count, &mut self.scratch, &mut self.source, steps);
     }
 
     fn observe(&self, out: &mut [Observation]) {

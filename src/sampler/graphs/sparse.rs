@@ -3,17 +3,21 @@
 //! In belief propagation, all spins that no neighbour of a subtree has get the same weight. Take that as 1. A message is
 //! then the list of the few other spins, each with its excess over 1, which is positive and takes no subtraction.
 
-use super::luck::Luck;
 use super::replica::Counted;
+use super::source::BatchSource;
 use crate::model::{Potts, Spin};
-use crate::numeric::Weight;
+use crate::numeric::{CLEAR_OF_UNDERFLOW, Weight};
+
+/// Members of a block whose room a replica keeps between calls, so that small blocks never allocate.
+const KEPT_MEMBERS: usize = 256;
 
 /// Whether the odds between any two spins at `vertex` lie well inside the range of a double.
 pub fn fits_doubles(potts: &Potts, vertex: usize) -> bool {
     let field = (0..if potts.has_fields() { potts.q() } else { 0 })
         .map(|spin| potts.field(vertex, spin))
         .fold(1.0, f64::min);
-    potts.graph().incident(vertex).fold(field, |least, (_, edge)| least * potts.w::<f64>(edge)) > 1e-280
+    potts.graph().incident(vertex).fold(field, |least, (_, edge)| least * potts.w::<f64>(edge))
+        > CLEAR_OF_UNDERFLOW
 }
 
 /// A vertex of the block.
@@ -50,7 +54,7 @@ impl<W> Default for Messages<W> {
 impl<W: Weight> Messages<W> {
     /// Gives back the room that a large block took, which is too much for each of many replicas to keep.
     pub fn shrink(&mut self) {
-        if self.members.capacity() > 256 {
+        if self.members.capacity() > KEPT_MEMBERS {
             *self = Self::default();
         }
     }
@@ -73,7 +77,7 @@ impl<W: Weight> Messages<W> {
         potts: &Potts,
         block: &[usize],
         state: &mut Counted,
-        luck: &mut impl Luck<Weight = W>,
+        source: &mut impl BatchSource<Weight = W>,
     ) {
         let (graph, q) = (potts.graph(), potts.q());
         // A member is marked by q and its place.
@@ -124,8 +128,8 @@ impl<W: Weight> Messages<W> {
             self.weights.clear();
             self.weights.extend([W::whole(q), of_parent * &member.v]);
             self.weights.extend_from_slice(excess);
-            let spin = match luck.weighted(&self.weights) {
-                0 => luck.uniform(q),
+            let spin = match source.weighted(&self.weights) {
+                0 => source.uniform(q),
                 1 => above,
                 listed => spins[listed - 2],
             };

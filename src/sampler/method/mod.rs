@@ -5,16 +5,16 @@ mod trees;
 
 use std::ops::Range;
 
-use super::glauber::Table;
-use super::group::{Group, for_each};
+use super::glauber::HeatBathTable;
+use super::group::ReplicaGroup;
 use super::heap::Heap;
 use super::start::{SpinStart, Start};
-use super::words::Plan;
+use super::words::Packing;
 use crate::chain::Chain;
 use crate::error::ensure;
 use crate::model::{Blocks, Model, Spin};
 use crate::random::Seed;
-use crate::{Result, limits, progress};
+use crate::{Result, limits, parallel, progress};
 
 /// Bytes of a group's generator and bookkeeping.
 const GROUP_BYTES: usize = 2048;
@@ -22,6 +22,8 @@ const SPIN_BYTES: usize = size_of::<Spin>();
 /// Nanoseconds of work between reports of progress, and of observing one replica.
 const WORTH_A_REPORT: usize = 50_000_000;
 const ROW_COST: usize = 30;
+/// Spins of all the replicas, past which drawing them is a wait that a user notices.
+const SLOW_START: usize = 1 << 24;
 
 /// Refuses `count` groups of `each` bytes, with `shared` bytes besides, if they would not fit.
 pub(super) fn check_memory(count: usize, each: usize, shared: usize) -> Result<()> {
@@ -42,7 +44,7 @@ pub(super) fn check_memory(count: usize, each: usize, shared: usize) -> Result<(
 
 /// The replicas of a job, started.
 pub(super) struct Groups {
-    pub all: Vec<Box<dyn Group>>,
+    pub all: Vec<Box<dyn ReplicaGroup>>,
     /// The replicas in each group but the last.
     pub size: usize,
     /// Roughly the nanoseconds of one step of one group. It only decides how work is shared out.
@@ -77,12 +79,12 @@ impl<'a> Job<'a> {
     pub fn on_spins(&self, start: Prepare) -> Result<Groups> {
         let q = self.model.spins()?;
         match (self.chain, Heap::of(self.model)) {
-            (Chain::Sw, Some(heap)) if let Some(plan) = Plan::new(heap, q, self.replicas, false) => {
+            (Chain::Sw, Some(heap)) if let Some(plan) = Packing::new(heap, q, self.replicas, false) => {
                 self.by_words(&plan, start)
             }
             (Chain::Blocks(Blocks::Sites), Some(heap))
                 if !heap.tree.is_wired()
-                    && let Some(cells) = Table::cells(heap, q) =>
+                    && let Some(cells) = HeatBathTable::cells(heap, q) =>
             {
                 self.by_table(heap, q, cells, start)
             }
@@ -94,7 +96,7 @@ impl<'a> Job<'a> {
         match (self.chain, Heap::of(self.model), self.model.spins()) {
             (Chain::SingleEdge(rule), Some(heap), _) => self.by_routes(heap, *rule, start),
             (Chain::ClusterSw, Some(heap), Ok(q))
-                if let Some(plan) = Plan::new(heap, q, self.replicas, true) =>
+                if let Some(plan) = Packing::new(heap, q, self.replicas, true) =>
             {
                 self.edges_by_words(&plan, start)
             }
@@ -103,26 +105,24 @@ impl<'a> Job<'a> {
     }
 
     /// Makes each `group` from the numbers of its replicas and a seed of its own.
-    fn build<G: Group + 'static>(
+    fn build<G: ReplicaGroup + 'static>(
         &self,
         size: usize,
         cost: usize,
         group: impl Fn(Range<usize>, Seed) -> G + Sync,
     ) -> Groups {
-        if self.n.saturating_mul(self.replicas) > 1 << 24 {
+        if self.n.saturating_mul(self.replicas) > SLOW_START {
             progress::report(|| "drawing the start".into());
         }
-        let mut all: Vec<Option<Box<dyn Group>>> = (0..self.replicas.div_ceil(size)).map(|_| None).collect();
-        for_each(&mut all, 1, |i, slot| {
+        let all = parallel::tabulate(self.replicas.div_ceil(size), 1, |i| -> Box<dyn ReplicaGroup> {
             progress::checkpoint();
-            *slot =
-                Some(Box::new(group(i * size..self.replicas.min((i + 1) * size), self.seed.child(i as u64))));
+            Box::new(group(i * size..self.replicas.min((i + 1) * size), self.seed.child(i as u64)))
         });
         // In a field, every draw weighs all q spins.
         let weighed =
             if self.model.hamiltonian().has_fields() { self.model.spins().unwrap_or(2) / 2 } else { 1 };
         let steps_between_reports =
             WORTH_A_REPORT.div_ceil(cost * weighed * all.len() + ROW_COST * self.replicas) as u64;
-        Groups { all: all.into_iter().flatten().collect(), size, cost: cost as u64, steps_between_reports }
+        Groups { all, size, cost: cost as u64, steps_between_reports }
     }
 }

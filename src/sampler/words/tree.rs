@@ -3,10 +3,11 @@
 use super::dice::{Dice, planes};
 use super::forest::Forest;
 use crate::model::Spin;
-use crate::sampler::group::{Group, Observation, for_each};
+use crate::parallel;
+use crate::sampler::group::{Observation, ReplicaGroup};
 use crate::sampler::heap::first_at;
 
-/// The chain that a [`Tree`] runs.
+/// The chain that a [`PackedTree`] runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Moves {
     Spins,
@@ -19,7 +20,7 @@ pub enum Moves {
 
 /// One replica of a tree, or 64 side by side.
 #[derive(Clone, Debug)]
-pub struct Tree<D> {
+pub struct PackedTree<D> {
     crown: Forest<D>,
     slabs: Vec<Forest<D>>,
     /// For the roots of all slabs: whether each is held, and the planes of its parent's spin.
@@ -32,7 +33,7 @@ pub struct Tree<D> {
     zero: Vec<u64>,
 }
 
-impl<D: Dice> Tree<D> {
+impl<D: Dice> PackedTree<D> {
     /// Joins forests that hold their start.
     pub(super) fn new(
         crown: Forest<D>,
@@ -114,7 +115,7 @@ impl<D: Dice> Tree<D> {
             }
             forest.rise(under);
         };
-        for_each(&mut self.slabs, 1, |_, slab| rise(slab, &[]));
+        parallel::for_each_mut(&mut self.slabs, 1, |_, slab| rise(slab, &[]));
         for slab in &self.slabs {
             self.held[slab.layout.roots.start / 64..][..slab.held().len()].copy_from_slice(slab.held());
         }
@@ -135,12 +136,12 @@ impl<D: Dice> Tree<D> {
         fall(&mut self.crown, &[]);
         if !self.slabs.is_empty() {
             self.crown.hand_down(&mut self.parents);
-            for_each(&mut self.slabs, 1, |_, slab| fall(slab, &self.parents));
+            parallel::for_each_mut(&mut self.slabs, 1, |_, slab| fall(slab, &self.parents));
         }
     }
 }
 
-impl<D: Dice> Group for Tree<D> {
+impl<D: Dice> ReplicaGroup for PackedTree<D> {
     fn advance(&mut self, steps: u64) {
         for left in (0..steps).rev() {
             self.rise();

@@ -11,6 +11,10 @@ use super::coupling::GrandCoupling;
 use crate::numeric::Weight;
 use crate::progress;
 use crate::random::{Source, Stream};
+use crate::sampler::search::TwoSidedSearch;
+
+/// Updates between looks for a cancellation: some milliseconds.
+const WORTH_A_CHECKPOINT: usize = 1 << 16;
 
 /// In which of the two runs a bond is open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,7 +26,7 @@ pub(super) enum Open {
 
 /// A bond, open at odds of p to w if that joins nothing new.
 #[derive(Clone, Debug)]
-pub(super) struct Bond<W> {
+pub(super) struct WeightedBond<W> {
     /// A vertex, and a vertex or a ghost. Ghost k is numbered k past the vertices.
     pub ends: [u32; 2],
     pub p: W,
@@ -31,8 +35,8 @@ pub(super) struct Bond<W> {
 
 /// A random-cluster law with ghosts.
 #[derive(Clone, Debug)]
-pub(super) struct Bonds<W = f64> {
-    pub(super) bonds: Vec<Bond<W>>,
+pub(super) struct GhostLaw<W = f64> {
+    pub(super) bonds: Vec<WeightedBond<W>>,
     /// The weight of a cluster whose narrowest ghost is k. They increase from 1, and the last is q, for no ghost.
     pub(super) weights: Vec<W>,
     /// The bonds at `u` are `arcs[starts[u]..starts[u + 1]]`, each as its other end and its number.
@@ -42,15 +46,12 @@ pub(super) struct Bonds<W = f64> {
 
 /// The two runs, and work space for searches.
 #[derive(Clone, Debug)]
-pub(super) struct Runs {
+pub(super) struct Sandwich {
     pub(super) open: Vec<Open>,
-    /// Which side of which search last reached each vertex.
-    marks: Vec<u64>,
-    searches: u64,
-    queues: [Vec<u32>; 2],
+    search: TwoSidedSearch,
 }
 
-impl Runs {
+impl Sandwich {
     /// Whether each bond is open, once the runs have met.
     pub fn open(&self) -> impl Iterator<Item = bool> {
         self.open.iter().map(|&open| open == Open::Both)
@@ -59,7 +60,7 @@ impl Runs {
 
 /// How a search from the two ends of a bond came out.
 #[derive(PartialEq)]
-enum Found {
+enum Connection {
     /// The ends are joined, or each is joined to a ghost that is narrow enough.
     Joined,
     /// Not so, but a bond that is open in the upper run alone was in the way.
@@ -67,10 +68,10 @@ enum Found {
     Apart,
 }
 
-impl<W: Weight> Bonds<W> {
-    pub fn new(vertices: usize, bonds: Vec<Bond<W>>, weights: Vec<W>) -> Self {
+impl<W: Weight> GhostLaw<W> {
+    pub fn new(vertices: usize, bonds: Vec<WeightedBond<W>>, weights: Vec<W>) -> Self {
         let arcs = || {
-            let both_ways = |(bond, number): (&Bond<W>, u32)| {
+            let both_ways = |(bond, number): (&WeightedBond<W>, u32)| {
                 let [a, b] = bond.ends;
                 [(a as usize, [b, number]), (b as usize, [a, number])]
             };
@@ -92,21 +93,23 @@ impl<W: Weight> Bonds<W> {
     }
 
     /// Two runs that start as `open` says.
-    pub(super) fn runs(&self, open: Vec<Open>) -> Runs {
-        Runs { open, marks: vec![0; self.vertices()], searches: 0, queues: Default::default() }
+    pub(super) fn runs(&self, open: Vec<Open>) -> Sandwich {
+        Sandwich { open, search: TwoSidedSearch::default() }
     }
 
     /// Redraws one bond in both runs.
     #[inline]
-    pub(super) fn update<S: Source<Weight = W>>(&self, number: usize, runs: &mut Runs, source: &mut S) {
+    pub(super) fn update<S: Source<Weight = W>>(&self, number: usize, runs: &mut Sandwich, source: &mut S) {
         let bond = &self.bonds[number];
         runs.open[number] = Open::Neither;
         runs.open[number] = match self.tolerance(bond, source) {
             None => Open::Neither,
             Some(ghost) if ghost + 1 == self.weights.len() => Open::Both,
             Some(ghost) => match self.search(bond.ends, ghost, Open::Both, runs) {
-                Found::Joined => Open::Both,
-                Found::Blocked if self.search(bond.ends, ghost, Open::Upper, runs) == Found::Joined => {
+                Connection::Joined => Open::Both,
+                Connection::Blocked
+                    if self.search(bond.ends, ghost, Open::Upper, runs) == Connection::Joined =>
+                {
                     Open::Upper
                 }
                 _ => Open::Neither,
@@ -120,7 +123,7 @@ impl<W: Weight> Bonds<W> {
     /// Between clusters of which the heavier weighs x it opens with chance p/(p + wx), and towards a ghost that
     /// weighs c with chance pc/(pc + wx). Each coin below is the ratio of two such chances.
     #[inline]
-    fn tolerance<S: Source<Weight = W>>(&self, bond: &Bond<W>, source: &mut S) -> Option<usize> {
+    fn tolerance<S: Source<Weight = W>>(&self, bond: &WeightedBond<W>, source: &mut S) -> Option<usize> {
         source.odds(&bond.p, &bond.w).then(|| {
             let first = (bond.ends[1] as usize).saturating_sub(self.vertices());
             let p = bond.p.clone() * &self.weights[first];
@@ -132,80 +135,47 @@ impl<W: Weight> Bonds<W> {
         })
     }
 
-    /// Searches from both `ends` in turn, over the bonds that are open in `run`. A side ends well at the other side,
-    /// or at a ghost up to `ghost`. The side that has done less goes on, so the smaller cluster bounds the cost
-    /// (Elçi and Weigel).
-    fn search(&self, ends: [u32; 2], ghost: usize, run: Open, runs: &mut Runs) -> Found {
-        let Runs { open, marks, searches, queues } = runs;
-        if ends[0] == ends[1] {
-            return Found::Joined;
+    /// Searches from both `ends`, over the bonds that are open in `run`, and as far as the ghosts up to `ghost`.
+    fn search(&self, ends: [u32; 2], ghost: usize, run: Open, runs: &mut Sandwich) -> Connection {
+        let (n, mut is_blocked) = (self.vertices(), [false; 2]);
+        let arcs = |u: usize| {
+            let own = &self.arcs[self.starts[u] as usize..self.starts[u + 1] as usize];
+            own.iter().map(|&[v, bond]| (v as usize, bond as usize))
+        };
+        let passes = |side: usize, v: usize, bond: usize| {
+            let state = runs.open[bond];
+            is_blocked[side] |= state == Open::Upper;
+            state >= run && v <= n + ghost
+        };
+        match runs.search.stranded(n, ends.map(|end| end as usize), |u| arcs(u).len(), arcs, passes) {
+            None => Connection::Joined,
+            Some(side) if is_blocked[side] => Connection::Blocked,
+            Some(_) => Connection::Apart,
         }
-        *searches += 2;
-        let (n, own) = (self.vertices(), [*searches, *searches + 1]);
-        // A side that is at a ghost has done infinitely much.
-        let (mut done, mut work, mut is_blocked) = ([0; 2], [usize::MAX; 2], [false; 2]);
-        for side in (0..2).filter(|&side| (ends[side] as usize) < n) {
-            queues[side].clear();
-            queues[side].push(ends[side]);
-            marks[ends[side] as usize] = own[side];
-            work[side] = self.arcs(ends[side]).len();
-        }
-        while work != [usize::MAX; 2] {
-            let side = usize::from(work[1] < work[0]);
-            for &[v, bond] in self.arcs(queues[side][done[side]]) {
-                let state = open[bond as usize];
-                is_blocked[side] |= state == Open::Upper;
-                if state < run {
-                    continue;
-                }
-                match marks.get_mut(v as usize) {
-                    Some(mark) if *mark == own[1 - side] => return Found::Joined,
-                    Some(mark) if *mark != own[side] => {
-                        *mark = own[side];
-                        queues[side].push(v);
-                    }
-                    None if v as usize - n <= ghost => work[side] = usize::MAX,
-                    _ => {}
-                }
-            }
-            done[side] += 1;
-            match queues[side].get(done[side]) {
-                _ if work[side] == usize::MAX => {}
-                // The next vertex is paid for in advance, so that a hub waits for the other side.
-                Some(&next) => work[side] += self.arcs(next).len(),
-                None => return if is_blocked[side] { Found::Blocked } else { Found::Apart },
-            }
-        }
-        Found::Joined
-    }
-
-    #[inline]
-    fn arcs(&self, u: u32) -> &[[u32; 2]] {
-        &self.arcs[self.starts[u as usize] as usize..self.starts[u as usize + 1] as usize]
     }
 }
 
-impl GrandCoupling for Bonds {
-    type Bounds = Runs;
+impl GrandCoupling for GhostLaw {
+    type Bounds = Sandwich;
 
     fn updates(&self) -> usize {
         self.bonds.len()
     }
 
-    fn everything(&self) -> Runs {
+    fn everything(&self) -> Sandwich {
         self.runs(vec![Open::Upper; self.bonds.len()])
     }
 
-    fn sweep(&self, runs: &mut Runs, stream: &mut Stream) {
+    fn sweep(&self, runs: &mut Sandwich, stream: &mut Stream) {
         for number in 0..self.bonds.len() {
             self.update(number, runs, stream);
-            if number % (1 << 16) == (1 << 16) - 1 {
+            if (number + 1).is_multiple_of(WORTH_A_CHECKPOINT) {
                 progress::checkpoint();
             }
         }
     }
 
-    fn has_met(&self, runs: &Runs) -> bool {
+    fn has_met(&self, runs: &Sandwich) -> bool {
         !runs.open.contains(&Open::Upper)
     }
 }
