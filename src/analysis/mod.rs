@@ -13,9 +13,9 @@ mod worst;
 pub use embedding::{Crossings, Embedding, EmbeddingReport, SlowBoundary};
 pub(crate) use gap::{Advance, External};
 pub use gap::{
-    Answer, Baseline, Boundaries, Change, Comparison, Family, Found, Gap, Method, PerSweep, Proof, Question,
-    Ranking, Rerun, Route, Side, SlowestBoundary, Subject, UniformGap, bracket_gap, estimate_gap, gap,
-    slowest_boundary, uniform_gap,
+    Answer, Baseline, Boundaries, Change, Comparison, Family, Gap, Method, PerSweep, Proof, Question,
+    Ranking, Rerun, Route, Side, SlowestBoundary, Subject, bracket_gap, estimate_gap, gap, slowest_boundary,
+    uniform_gap,
 };
 pub(crate) use gap::{delta, proved_by_percolation, sw_from_below};
 pub use matrix::MatrixGap;

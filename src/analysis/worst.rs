@@ -5,12 +5,10 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use rayon::prelude::*;
-
 use crate::error::ensure;
 use crate::model::{Boundary, CompleteTree, Model, Spin};
 use crate::random::{Seed, Source, Stream};
-use crate::{Error, Result, progress};
+use crate::{Error, Result, parallel, progress};
 
 /// Spins that the listing of all patterns of one period may hold.
 const LISTED_SPINS: usize = 1 << 21;
@@ -100,7 +98,9 @@ impl<F: Fn(&Model) -> Result<V> + Sync, V: PartialOrd + Send> Search<'_, F, V> {
         fresh.retain(|pattern| self.seen.len() < budget && self.seen.insert(pattern.clone()));
         progress::report(|| format!("trying boundaries: {} of at most {budget}", self.seen.len()));
         let values: Vec<_> =
-            fresh.par_iter().map(|pattern| objective(&under(model, tree, pattern.clone())?)).collect();
+            parallel::map(fresh.iter(), |pattern| objective(&under(model, tree, pattern.clone())?))
+                .into_iter()
+                .collect();
         for (pattern, value) in fresh.into_iter().zip(values) {
             match value {
                 Err(refusal @ Error::TooLarge(_)) => self.refusals.push(refusal),

@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
 use super::{Claim, Effort, Finding, Report, Verdict, summary};
 use crate::error::{ensure, within_reach};
 use crate::model::Case;
 use crate::numeric::serial::Whole;
-use crate::{Evidence, Result, progress};
+use crate::{Evidence, Result, parallel, progress};
 
 /// Checks the paper's claims called `ids`, or all of them if there is no id: on their own cases, or on one `case`.
 ///
@@ -78,7 +77,7 @@ impl Run {
             None => claim.run(effort),
             Some(case) => claim.run_on(case, effort).map_err(|error| error.within(claim.id)),
         };
-        let reports: Vec<_> = claims.par_iter().with_max_len(1).map(check).collect();
+        let reports = parallel::map(claims.iter(), check);
         let mut run = Self::new(reports.into_iter().collect::<Result<_>>()?, effort);
         if case.is_none() {
             run.entries.iter_mut().for_each(|entry| entry.set_replay(effort, None));
@@ -91,7 +90,7 @@ impl Run {
             Some(tally) if tally.decided() > 0 => claim.controlled(tally, effort).map(Some),
             tally => Ok(tally),
         };
-        let attempts: Vec<_> = claims.par_iter().with_max_len(1).map(attempt).collect();
+        let attempts = parallel::map(claims.iter(), attempt);
         let (mut reports, mut undecided, mut outside) = (Vec::new(), Vec::new(), Vec::new());
         for (claim, attempt) in claims.iter().zip(attempts) {
             match attempt? {

@@ -1,12 +1,11 @@
 //! Every claim on degenerate models. None of them is a counterexample, so a refutation is a false one.
 
 use proptest::prelude::*;
-use rayon::prelude::*;
 
 use super::outcome::Outcome;
 use super::{Claim, Effort, Verdict};
 use crate::model::{Boundary, Case, Coupling, Graph, Model, Models, search};
-use crate::{Error, Result};
+use crate::{Error, Result, parallel};
 
 fn graph(q: usize, beta: f64, n: usize, edges: &[[usize; 2]], pins: &[(usize, usize)]) -> Result<Model> {
     Model::new(q, Coupling::from_beta(beta)?, Graph::new(n, edges.to_vec(), pins)?)
@@ -25,7 +24,7 @@ fn fault(claim: &Claim, model: &Model) -> Option<String> {
 
 fn faults(model: &Model) -> Vec<String> {
     let claims: Vec<_> = super::all().filter(|claim| claim.expected == Verdict::Holds).collect();
-    claims.par_iter().filter_map(|claim| fault(claim, model)).collect()
+    parallel::map(claims.iter(), |claim| fault(claim, model)).into_iter().flatten().collect()
 }
 
 #[test]

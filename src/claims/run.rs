@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use proptest::strategy::{Strategy, ValueTree};
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::claim::{Chance, Control};
@@ -15,7 +14,7 @@ use crate::numeric::serial;
 use crate::proof::Judgement;
 use crate::random::Seed;
 use crate::stats::Alpha;
-use crate::{Error, Result, limits, progress};
+use crate::{Error, Result, limits, parallel, progress};
 
 /// Cases that may be drawn for each one that is wanted.
 const DRAWS: usize = 40;
@@ -90,7 +89,7 @@ impl Claim {
     fn try_all(&self, cases: &[Case], effort: &Effort) -> Vec<Outcome> {
         let settle =
             |case| self.try_case(case, effort).unwrap_or_else(|error| Outcome::Undecided(error.to_string()));
-        cases.par_iter().with_max_len(1).map(settle).collect()
+        parallel::map(cases.iter(), settle)
     }
 
     /// Runs `tally` beside the controls, and gives the verdict. `tally` also says how many cases it wanted.
@@ -101,8 +100,10 @@ impl Claim {
     ) -> Result<Report> {
         progress::report(|| format!("checking {}", self.id));
         let caught = |(name, control): &Control| Ok(control(self.chance(effort, name))?.is_refuted());
-        let (caught, tally) =
-            rayon::join(|| self.controls.par_iter().map(caught).collect::<Result<Vec<_>>>(), tally);
+        let (caught, tally) = parallel::join(
+            || Result::<Vec<_>>::from_iter(parallel::map(self.controls.iter(), caught)),
+            tally,
+        );
         let (mut report, wanted) = tally?;
         report.controls_missed =
             self.controls().zip(caught?).filter(|control| !control.1).map(|control| control.0).collect();

@@ -2,23 +2,20 @@
 
 use super::output::{aligned, fields, widths};
 use crate::analysis::{
-    Answer, Family, Found, Gap, Method, PerSweep, Proof, Question, Side, SlowestBoundary, Subject, UniformGap,
+    Answer, Family, Gap, Method, PerSweep, Proof, Question, Side, SlowestBoundary, Subject,
 };
-use crate::model::{Boundary, Model, Shape};
+use crate::model::{Boundary, Shape};
 use crate::numeric::{Figure, Wide};
 
 type Line = (&'static str, Option<String>);
 
 /// The answer on its own.
 pub(super) fn text(answer: &Answer) -> String {
-    let model = |model: &Model| ("model", Some(model.to_string()));
-    let (about, found) = match &answer.found {
-        Found::One(one, gap) => (vec![model(one)], gap_lines(gap)),
-        Found::Worst(slowest, gap) => {
-            ([vec![model(&slowest.model)], search_lines(slowest)].concat(), gap_lines(gap))
-        }
-        Found::Family(family, bound) => (vec![("trees", Some(family.to_string()))], bound_lines(bound)),
+    let (about, found) = match answer.model() {
+        Some(model) => (("model", Some(model.to_string())), gap_lines(&answer.gap)),
+        None => (("trees", Some(answer.question.subject.to_string())), bound_lines(&answer.gap)),
     };
+    let about = [about].into_iter().chain(answer.slowest.iter().flat_map(search_lines)).collect();
     let per_sweep = answer.per_sweep.iter().flat_map(|per_sweep| {
         let [steps, gap] = sweep_cells(per_sweep);
         [("steps a sweep", Some(steps)), ("gap per sweep", Some(gap))]
@@ -54,7 +51,7 @@ fn search_lines(slowest: &SlowestBoundary) -> Vec<Line> {
     ]
 }
 
-fn bound_lines(bound: &UniformGap) -> Vec<Line> {
+fn bound_lines(bound: &Gap) -> Vec<Line> {
     vec![
         ("gap", Some(at_least(bound))),
         ("proof", bound.proof.map(proof_text)),
@@ -63,11 +60,11 @@ fn bound_lines(bound: &UniformGap) -> Vec<Line> {
     ]
 }
 
-fn at_least(bound: &UniformGap) -> String {
-    format!("at least {:.7}", Figure::AtLeast(bound.lower))
+fn at_least(bound: &Gap) -> String {
+    format!("at least {:.7}", Figure::AtLeast(bound.lower()))
 }
 
-fn route(bound: &UniformGap) -> String {
+fn route(bound: &Gap) -> String {
     bound.route.map_or("bounds".into(), |route| format!("bounds, by {route}"))
 }
 
@@ -99,11 +96,8 @@ fn evidence(gap: &Gap) -> String {
 
 /// What follows a table about this row.
 pub(super) fn footnote(answer: &Answer) -> Option<&String> {
-    match &answer.found {
-        // The heading already says what the note of a plain estimate does.
-        Found::One(_, gap) | Found::Worst(_, gap) => gap.note.as_ref().filter(|_| !gap.is_plain_estimate()),
-        Found::Family(_, bound) => bound.note.as_ref(),
-    }
+    // The heading already says what the note of a plain estimate does.
+    answer.gap.note.as_ref().filter(|_| !answer.gap.is_plain_estimate())
 }
 
 /// The columns of a table. Their widths are fixed before the first answer is known.
@@ -169,16 +163,14 @@ impl Columns {
 
     pub fn line(&self, answer: &Answer) -> String {
         let mut row = key_cells(&self.keys, &answer.question);
-        match &answer.found {
-            Found::One(_, gap) => row.extend(cells(gap, answer.per_sweep.as_ref())),
-            Found::Worst(slowest, gap) => {
-                row.extend(cells(gap, answer.per_sweep.as_ref()));
-                row.push(format!("{}: {}", if slowest.exhaustive { "all" } else { "some" }, slowest.tried));
-                row.extend(slowest.boundary().map(Boundary::to_string));
-            }
-            Found::Family(_, bound) => {
-                row.extend(["-".into(), at_least(bound), bound.evidence.to_string(), route(bound)])
-            }
+        let gap = &answer.gap;
+        match answer.model() {
+            Some(_) => row.extend(cells(gap, answer.per_sweep.as_ref())),
+            None => row.extend(["-".into(), at_least(gap), gap.evidence.to_string(), route(gap)]),
+        }
+        if let Some(slowest) = &answer.slowest {
+            row.push(format!("{}: {}", if slowest.exhaustive { "all" } else { "some" }, slowest.tried));
+            row.extend(slowest.boundary().map(Boundary::to_string));
         }
         aligned(&row, &self.widths)
     }

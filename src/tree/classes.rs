@@ -2,13 +2,12 @@
 
 use dashu::base::Gcd;
 use foldhash::HashMap;
-use rayon::prelude::*;
 
 use super::Tree;
 use crate::error::ensure;
 use crate::model::{Boundary, CompleteTree, Coupling, Graph, Levels, Model, Shape, Spin};
 use crate::numeric::Weight;
-use crate::{Result, limits};
+use crate::{Result, limits, parallel};
 
 /// Bytes for each vertex and edge of a tree with no two subtrees alike, and of what is computed on it.
 const IRREGULAR_BYTES: usize = 160;
@@ -314,11 +313,8 @@ impl Classes {
     pub fn fold<M: Send + Sync>(&self, message: impl Fn(Class, &[M]) -> M + Sync) -> M {
         let mut below = Vec::new();
         for depth in (1..=self.height()).rev() {
-            let (width, of) = (self.width(depth), |index| message(self.class(depth, index), &below));
-            below = match width < PARALLEL_WIDTH {
-                true => (0..width).map(of).collect(),
-                false => (0..width).into_par_iter().map(of).collect(),
-            };
+            let of = |index| message(self.class(depth, index), &below);
+            below = parallel::tabulate(self.width(depth), PARALLEL_WIDTH / 2, of);
         }
         message(self.class(0, 0), &below)
     }
@@ -334,8 +330,7 @@ impl Classes {
         for depth in (0..=self.height()).rev() {
             go_on(depth).then_some(())?;
             let of = |index| message(self.class(depth, index), &below);
-            let found: Vec<_> = (0..self.width(depth)).into_par_iter().map(of).collect();
-            below = found.into_iter().collect::<Option<_>>()?;
+            below = parallel::tabulate(self.width(depth), 1, of).into_iter().collect::<Option<_>>()?;
         }
         below.pop()
     }

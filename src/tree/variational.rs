@@ -83,7 +83,7 @@ impl<'a> Counts<'a> {
 
     /// The coefficients with the least Dirichlet form over variance.
     fn slowest(&self) -> Result<DVector<f64>> {
-        let (dirichlet, covariance) = rayon::join(|| self.form(1), || self.form(0));
+        let (dirichlet, covariance) = crate::parallel::join(|| self.form(1), || self.form(0));
         // This seeks the most variance for a given Dirichlet form. The other way round, a very slow mode would
         // drown all else in the covariance, and the search would have nothing to combine.
         let best = least_ratio(&-covariance?, &dirichlet?);

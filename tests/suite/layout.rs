@@ -54,3 +54,16 @@ fn a_module_uses_only_those_below_it() {
     }
     assert!(upward.is_empty(), "{upward:#?}");
 }
+
+#[test]
+fn the_checker_of_certificates_stands_alone() {
+    for path in sources(Path::new("src/proof/checker")).iter().filter(|path| !path.ends_with("tests.rs")) {
+        let text = std::fs::read_to_string(path).unwrap();
+        let imports = text.lines().filter(|line| !line.trim().starts_with("//") && line.contains("crate::"));
+        let allowed = "use crate error ensure excerpt from_name Error Result limits parallel progress checkpoint report";
+        for word in imports.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_')) {
+            assert!(word.is_empty() || allowed.split(' ').any(|name| name == word), "{path:?} uses {word}");
+        }
+        assert!(!text.contains("search::") && !text.contains("super::super"), "{path:?}");
+    }
+}

@@ -1,9 +1,7 @@
 //! Gaps at any height: from below by running the paper's proof with numbers, from above by test functions.
 //! SW has closer routes too, in `sw`.
 
-use serde::{Serialize, Serializer};
-use serde_json::json;
-
+use super::theorem::{Proof, best_proof, delta};
 use super::tiles::{least_tile_gap, tile_floor};
 use super::{Gap, Method, sw};
 use crate::chain::{Chain, ullrich_factor};
@@ -18,38 +16,6 @@ use crate::{Error, Evidence, Result, limits};
 /// Depths of tile to try. Only paths get near it.
 const DEEPEST: usize = 64;
 
-/// The numbers behind gap(SW) ≥ γδ/(2(ℓ+1)), where δ = 1 − 2(ℓ+1)·VM(ℓ).
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Proof {
-    /// The depth of the tiles.
-    pub ell: usize,
-    /// An upper bound on VM(ℓ).
-    pub vm: Wide,
-    /// A lower bound on the gap of SW on a tile, whatever its neighbours' spins.
-    pub gamma: Wide,
-}
-
-/// δ = 1 − 2(ℓ+1)·VM(ℓ), if that is surely positive.
-pub(crate) fn delta(vm: impl Into<Interval>, ell: usize) -> Option<Interval> {
-    Some(Interval::one() - Interval::whole(2 * (ell + 1)) * vm.into())
-        .filter(|delta| delta.lower() > Wide::ZERO)
-}
-
-impl Proof {
-    /// The lower bound on the gap.
-    pub fn bound(&self) -> Wide {
-        let bound = |delta| Interval::from(self.gamma) * delta / Interval::whole(2 * (self.ell + 1));
-        delta(self.vm, self.ell).map_or(Wide::ZERO, |delta| bound(delta).lower())
-    }
-}
-
-impl Serialize for Proof {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (vm, [gamma, lower]) = (Figure::AtMost(self.vm), [self.gamma, self.bound()].map(Figure::AtLeast));
-        json!({"ell": self.ell, "vm": vm, "gamma": gamma, "lower": lower}).serialize(serializer)
-    }
-}
-
 /// An upper bound on VM(ℓ), if in reach. Up to ℓ = 3 it is worth waiting for.
 fn vm_from_above(classes: &Classes, ell: usize) -> Result<Option<Wide>> {
     let seconds = if ell <= 3 { 40.0 } else { 2.0 / ell as f64 };
@@ -58,23 +24,12 @@ fn vm_from_above(classes: &Classes, ell: usize) -> Result<Option<Wide>> {
 
 /// The proof at the best ℓ in reach, or why there is none.
 pub(crate) fn sw_from_below(classes: &Classes) -> Result<Result<Proof, String>> {
-    let mut best: Option<Proof> = None;
-    let mut why_not = "VM(1) is out of reach".to_string();
-    for ell in 1..=DEEPEST.min(classes.height() + 1) {
-        // Deeper tiles are slower tiles, so the search ends when even δ = 1 could not win.
-        let hope = |best: Proof| tile_floor(classes, ell).unwrap_or(best.gamma) / Wide::whole(2 * (ell + 1));
-        if best.is_some_and(|best| hope(best) <= best.bound()) {
-            break;
-        }
-        let Some(vm) = vm_from_above(classes, ell)? else { break };
-        why_not =
-            format!("no ℓ in reach has 2(ℓ+1)·VM(ℓ) < 1; the last is VM({ell}) = {:.4}", Figure::AtMost(vm));
-        if delta(vm, ell).is_some() {
-            let proof = Proof { ell, vm, gamma: least_tile_gap(classes, ell)? };
-            best = best.filter(|best| best.bound() >= proof.bound()).or(Some(proof));
-        }
-    }
-    Ok(best.ok_or(why_not))
+    best_proof(
+        DEEPEST.min(classes.height() + 1),
+        |ell| vm_from_above(classes, ell),
+        |ell| least_tile_gap(classes, ell),
+        |ell, gamma| tile_floor(classes, ell).unwrap_or(gamma),
+    )
 }
 
 /// A bracket, and a note for each side that says nothing.

@@ -10,23 +10,25 @@ mod slowest;
 mod subject;
 mod sw;
 mod sweep;
+mod theorem;
 mod tiles;
 mod uniform;
 
 pub use baseline::{Baseline, Change, Comparison, Rerun};
-pub use bracket::Proof;
-pub(crate) use bracket::{delta, sw_from_below};
+pub(crate) use bracket::sw_from_below;
 pub use estimate::Side;
 pub(crate) use estimate::{Advance, External};
 pub use method::Method;
-pub use question::{Answer, Found, Question, Subject};
+pub use question::{Answer, Question, Subject};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 pub use slowest::{Ranking, SlowestBoundary, slowest_boundary};
 pub use subject::Boundaries;
 pub use sweep::PerSweep;
+pub use theorem::Proof;
+pub(crate) use theorem::delta;
 pub(crate) use uniform::proved_by_percolation;
-pub use uniform::{Family, Route, UniformGap, uniform_gap};
+pub use uniform::{Family, Route, uniform_gap};
 
 use crate::chain::Chain;
 use crate::dense::{gap_of, numerical_gap_of};
@@ -69,6 +71,9 @@ pub struct Gap {
     pub residual: Option<f64>,
     /// For a bracket, the numbers that the paper's proof ran on.
     pub proof: Option<Proof>,
+    /// For a whole family of trees, the argument that gave the best bound.
+    #[serde(skip)]
+    pub route: Option<Route>,
     /// Why a bound is trivial, or what the value does not say.
     pub note: Option<String>,
 }
@@ -92,8 +97,14 @@ impl Gap {
             interval: None,
             lag: None,
             proof: None,
+            route: None,
             note: None,
         }
+    }
+
+    /// The rigorous lower bound, which is 0 if there is none.
+    pub fn lower(&self) -> Wide {
+        self.bounds.map_or(Wide::ZERO, |bounds| bounds.lower())
     }
 
     /// A gap in an enclosure, which gives it a value only if it is narrow.

@@ -4,11 +4,11 @@ use std::fmt;
 
 use dashu::base::UnsignedAbs;
 use serde::{Serialize, Serializer};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::{
-    External, Family, Gap, Method, PerSweep, SlowestBoundary, UniformGap, bracket_gap, estimate, estimate_at,
-    gap, slowest_boundary, uniform_gap,
+    External, Family, Gap, Method, PerSweep, SlowestBoundary, bracket_gap, estimate, estimate_at, gap,
+    slowest_boundary, uniform_gap,
 };
 use crate::chain::Chain;
 use crate::error::ensure;
@@ -63,7 +63,7 @@ impl fmt::Display for Subject {
 /// let mut question = Question::new(Model::tree(2, 3, 2, 1.2, Boundary::Mono)?, Chain::Sw);
 /// question.method = Method::Lanczos;
 /// let answer = question.answer()?;
-/// assert_eq!(format!("{:.8}", answer.gap().unwrap().value.unwrap()), "0.45478726");
+/// assert_eq!(format!("{:.8}", answer.gap.value.unwrap()), "0.45478726");
 /// # Ok::<(), swtree::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
@@ -178,22 +178,18 @@ impl Question {
     pub fn answer(&self) -> Result<Answer> {
         self.check()?;
         ensure!(!self.is_external, Invalid, "this is about a sampler of your own, and none was given");
-        let found = match &self.subject {
-            Subject::One(model) => Found::One(model.clone(), self.gap_of(model)?),
-            Subject::Family(family) => Found::Family(family.clone(), uniform_gap(family, &self.chain)?),
+        let (gap, slowest) = match &self.subject {
+            Subject::One(model) => (self.gap_of(model)?, None),
+            Subject::Family(family) => (uniform_gap(family, &self.chain)?, None),
             Subject::Worst(model) => {
                 let slowest = slowest_boundary(model, &self.chain, self.tries, self.seed)?;
-                let gap = self.gap_of(&slowest.model)?;
-                Found::Worst(slowest, gap)
+                (self.gap_of(&slowest.model)?, Some(slowest))
             }
         };
-        let per_sweep = match &found {
-            Found::One(model, gap) | Found::Worst(SlowestBoundary { model, .. }, gap) if self.per_sweep => {
-                Some(PerSweep::of(model, &self.chain, gap)?)
-            }
-            _ => None,
-        };
-        Ok(Answer { question: self.clone(), found, per_sweep })
+        let mut answer = Answer { question: self.clone(), gap, slowest, per_sweep: None };
+        let swept = answer.model().filter(|_| self.per_sweep);
+        answer.per_sweep = swept.map(|model| PerSweep::of(model, &self.chain, &answer.gap)).transpose()?;
+        Ok(answer)
     }
 
     /// Does the work on `sampler`, if the question is about one.
@@ -207,11 +203,7 @@ impl Question {
         };
         estimate::check(self.samples, self.lag)?;
         let (gap, samples) = estimate::of_sampler(model, sampler, self.samples, self.lag, self.seed.into())?;
-        Ok(Answer {
-            question: Self { samples, ..self.clone() },
-            found: Found::One(model.clone(), gap),
-            per_sweep: None,
-        })
+        Ok(Answer { question: Self { samples, ..self.clone() }, gap, slowest: None, per_sweep: None })
     }
 
     fn gap_of(&self, model: &Model) -> Result<Gap> {
@@ -225,17 +217,6 @@ impl Question {
     }
 }
 
-/// What was found for each kind of [`Subject`].
-#[derive(Clone, Debug, PartialEq)]
-pub enum Found {
-    /// A model and its gap.
-    One(Model, Gap),
-    /// A family and its bound.
-    Family(Family, UniformGap),
-    /// The boundary found, and the gap under it.
-    Worst(SlowestBoundary, Gap),
-}
-
 /// A row of a table of gaps. Serialised, it holds all that a [`Baseline`](super::Baseline) needs to rerun it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -243,17 +224,19 @@ pub struct Answer {
     /// What was asked.
     pub question: Question,
     /// What was found.
-    pub found: Found,
+    pub gap: Gap,
+    /// The boundary that a search found, under which that is the gap.
+    pub slowest: Option<SlowestBoundary>,
     /// The gap per sweep, if that was asked for.
     pub per_sweep: Option<PerSweep>,
 }
 
 impl Answer {
-    /// The gap, unless the subject is a family.
-    pub fn gap(&self) -> Option<&Gap> {
-        match &self.found {
-            Found::One(_, gap) | Found::Worst(_, gap) => Some(gap),
-            Found::Family(..) => None,
+    /// The model whose gap it is, unless the subject is a family.
+    pub fn model(&self) -> Option<&Model> {
+        match &self.question.subject {
+            Subject::One(model) => Some(model),
+            _ => self.slowest.as_ref().map(|slowest| &slowest.model),
         }
     }
 
@@ -276,14 +259,19 @@ impl Answer {
 /// One flat object: the result, then the question, then what a search tried.
 impl Serialize for Answer {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut parts = match &self.found {
-            Found::One(model, gap) => vec![json!(gap), self.settings(model)],
-            Found::Worst(slowest, gap) => vec![json!(gap), self.settings(&slowest.model), json!(slowest)],
-            Found::Family(family, bound) => {
-                vec![json!(bound), json!(family), json!({"chain": self.question.chain.to_string()})]
-            }
-        };
+        let mut parts = vec![json!(self.gap)];
+        parts.extend(self.model().map(|model| self.settings(model)));
+        if let Subject::Family(family) = &self.question.subject {
+            let route = self.gap.route.map(|route| route.to_string());
+            // No upper bound is sought for a family.
+            parts.extend([
+                json!({"upper": null, "route": route, "chain": self.question.chain_name()}),
+                json!(family),
+            ]);
+        }
+        parts.extend(self.slowest.as_ref().map(|slowest| json!(slowest)));
         parts.extend(self.per_sweep.as_ref().map(|per_sweep| json!({"per_sweep": per_sweep})));
-        serializer.collect_map(parts.iter().filter_map(Value::as_object).flatten())
+        let fields = parts.iter().filter_map(Value::as_object).flat_map(Map::clone);
+        Map::from_iter(fields).serialize(serializer)
     }
 }

@@ -46,7 +46,7 @@ fn by_kernel(tree: &Model, classes: &Classes, effort: Effort) -> Result<(Interva
             )
         };
         let bound = mono.map(|tree| within_reach(at_every_height(tree.arity()))).transpose()?.flatten();
-        Interval::between(bound.map_or(Wide::ZERO, |bound| bound.lower), upper)
+        Interval::between(bound.map_or(Wide::ZERO, |bound| bound.lower()), upper)
     })?;
     Ok((bounds, obstacles))
 }
@@ -59,7 +59,7 @@ fn outright(tree: &Model) -> Option<Interval> {
 
 pub(super) fn bracket(tree: &Model, effort: Effort) -> Result<Sides> {
     let classes = Classes::new(tree)?;
-    let (proof, found) = rayon::join(
+    let (proof, found) = crate::parallel::join(
         || sw_from_below(&classes),
         || outright(tree).map_or_else(|| by_kernel(tree, &classes, effort), |gap| Ok((gap, Vec::new()))),
     );

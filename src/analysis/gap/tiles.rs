@@ -2,13 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use rayon::prelude::*;
-
 use crate::Result;
 use crate::chain::Chain;
 use crate::dense::gap_of;
 use crate::model::{Graph, Model, Spin};
 use crate::numeric::{Interval, Weight, Wide, larger};
+use crate::parallel;
 use crate::tree::{Class, Classes};
 
 /// States of a tile whose gap is certified. A larger one gets the bound w^(edges).
@@ -188,6 +187,6 @@ pub(crate) fn least_tile_gap(classes: &Classes, ell: usize) -> Result<Wide> {
             }
         }
     }
-    let gaps: Result<Vec<_>> = Vec::from_iter(pinned).par_iter().map(|tile| tile.gap(classes)).collect();
+    let gaps: Result<Vec<_>> = parallel::map(pinned.iter(), |tile| tile.gap(classes)).into_iter().collect();
     Ok(gaps?.into_iter().fold(least, Wide::min))
 }

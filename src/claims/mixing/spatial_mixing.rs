@@ -1,9 +1,8 @@
 //! Theorem 4: where variance mixing holds.
 
-use rayon::prelude::*;
-
 use super::decay::{Measure, decays, under_worst_pattern};
 use crate::claims::prelude::*;
+use crate::parallel;
 use crate::tree::variance_mixing;
 
 pub(super) static CLAIM: Claim = Claim {
@@ -79,5 +78,5 @@ const VM: Measure = Measure {
 type Tree = (usize, usize, usize, f64);
 
 fn worst_of(trees: &[(Tree, usize)], budget: usize) -> Result<Vec<Case>> {
-    trees.par_iter().map(|&(tree, ell)| under_worst_pattern(tree, ell, budget)).collect()
+    parallel::map(trees.iter(), |&(tree, ell)| under_worst_pattern(tree, ell, budget)).into_iter().collect()
 }

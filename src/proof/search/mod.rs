@@ -82,14 +82,18 @@ pub(super) fn best(statement: &Statement) -> Result<Option<Certificate>> {
             let slabs = [is_cold(&statement, w[1]).then_some([0.0, w[1]]), (w[0] > 0.0).then_some(w)];
             // An attempt that is slow to fail must not starve the later ones, least of all while there is no hope yet.
             let (grain, mut allowed) =
-                (Grain { width, halvings: 0 }, work / if best.is_some() { 3 } else { 8 });
+                (Grain { width, halvings: 0 }, work / if best.is_some() { 3 } else { 16 });
             work -= allowed;
-            let found =
-                slabs.into_iter().flatten().find_map(|w| close(&statement, w, grain, &mut allowed).ok());
+            let mut found = Err(Failure::Spent);
+            for w in slabs.into_iter().flatten() {
+                found = found.or_else(|_| close(&statement, w, grain, &mut allowed));
+            }
             work += allowed;
             match found {
-                Some(slab) => (proved, best) = (tried, Some((statement, slab))),
-                None => failed = tried,
+                Ok(slab) => (proved, best) = (tried, Some((statement, slab))),
+                // A finer grid would only cost more.
+                Err(Failure::Spent) if best.is_none() => return Ok(None),
+                Err(_) => failed = tried,
             }
         }
         width /= 2.0;

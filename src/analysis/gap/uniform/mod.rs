@@ -10,17 +10,15 @@ mod tests;
 use std::fmt;
 
 pub use family::Family;
-use serde::{Serialize, Serializer};
-use serde_json::json;
 
-use super::{Method, Proof, formula};
+use super::{Gap, Method, Proof, formula};
 use crate::chain::Chain;
 use crate::model::{Blocks, Boundary};
-use crate::numeric::{Figure, Interval, Wide};
+use crate::numeric::{Interval, Wide};
 use crate::proof::{Trees, best_gap};
 use crate::{Error, Evidence, Result};
 
-/// The argument behind a [`UniformGap`].
+/// The argument behind a bound for a whole [`Family`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Route {
@@ -55,39 +53,6 @@ impl fmt::Display for Route {
             Self::Percolation(_) => "percolation",
             Self::Tile => "tile",
         })
-    }
-}
-
-/// What is known of the gaps of a whole [`Family`].
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct UniformGap {
-    /// No tree of the family has a smaller gap. It is 0 if no route gave a bound.
-    pub lower: Wide,
-    /// The route that gave the best bound.
-    pub route: Option<Route>,
-    /// The best run of the paper's proof, whether or not it gave that bound.
-    pub proof: Option<Proof>,
-    /// What stands behind it.
-    pub evidence: Evidence,
-    /// Why there is no bound.
-    pub note: Option<String>,
-}
-
-/// It has the keys of a [`Gap`](super::Gap), so that both fit one table.
-impl Serialize for UniformGap {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        json!({
-            "gap": null,
-            "lower": Figure::AtLeast(self.lower),
-            "upper": null,
-            "evidence": self.evidence,
-            "method": Method::Bounds.to_string(),
-            "route": self.route.map(|route| route.to_string()),
-            "proof": self.proof,
-            "note": self.note,
-        })
-        .serialize(serializer)
     }
 }
 
@@ -127,7 +92,7 @@ fn sw(family: &Family) -> Result<Vec<Attempt>> {
     Ok(attempts)
 }
 
-/// A lower bound on the gap of `chain` that holds for every tree of `family`.
+/// A lower bound on the gap of `chain` that holds for every tree of `family`. It is 0 if no route gives one.
 ///
 /// It is for `sw`, `rc-sw`, `even-odd` and `tiled:L`. Where it is positive at every height, Theorem 1 is proved
 /// for that arity, q and coupling.
@@ -139,11 +104,11 @@ fn sw(family: &Family) -> Result<Vec<Attempt>> {
 /// let coupling = Coupling::from_beta(0.6)?;
 /// let any = Family { arity: 2, height: None, q: 2, coupling, boundary: None };
 /// let mono = Family { boundary: Some(Boundary::Mono), ..any.clone() };
-/// assert!(uniform_gap(&mono, &Chain::Sw)?.lower.to_f64() > 0.57);
-/// assert!(uniform_gap(&any, &Chain::Sw)?.lower.to_f64() > 0.4);
+/// assert!(uniform_gap(&mono, &Chain::Sw)?.lower().to_f64() > 0.57);
+/// assert!(uniform_gap(&any, &Chain::Sw)?.lower().to_f64() > 0.4);
 /// # Ok::<(), swtree::Error>(())
 /// ```
-pub fn uniform_gap(family: &Family, chain: &Chain) -> Result<UniformGap> {
+pub fn uniform_gap(family: &Family, chain: &Chain) -> Result<Gap> {
     family.check(chain)?;
     let attempts = match chain {
         Chain::Sw | Chain::ClusterSw => sw(family)?,
@@ -164,11 +129,11 @@ pub fn uniform_gap(family: &Family, chain: &Chain) -> Result<UniformGap> {
     let best = attempts.iter().flatten().reduce(|best, next| if next.0 > best.0 { next } else { best });
     let proofs = attempts.iter().flatten().filter_map(|attempt| attempt.1.proof());
     let reasons: Vec<_> = attempts.iter().filter_map(|attempt| attempt.clone().err()).collect();
-    Ok(UniformGap {
-        lower: best.map_or(Wide::ZERO, |best| best.0),
+    Ok(Gap {
+        bounds: Some(Interval::new(best.map_or(Wide::ZERO, |best| best.0), Wide::ONE)),
         route: best.map(|best| best.1),
         proof: proofs.reduce(|best, next| if next.bound() > best.bound() { next } else { best }),
-        evidence: Evidence::Certified,
         note: best.is_none().then(|| format!("the lower bound is 0 because {}", reasons.join(", and "))),
+        ..Gap::new(Method::Bounds, Evidence::Certified)
     })
 }

@@ -3,8 +3,8 @@
 use super::{Attempt, Family, Route};
 use crate::Result;
 use crate::analysis::Thresholds;
+use crate::analysis::gap::theorem::{Proof, best_proof};
 use crate::analysis::gap::tiles::least_tile_gap;
-use crate::analysis::gap::{Proof, delta};
 use crate::error::within_reach;
 use crate::model::Boundary;
 use crate::numeric::{Figure, Interval, Weight, Wide};
@@ -47,6 +47,10 @@ impl TileGaps {
         }
     }
 
+    fn best_proof(&self, vm: impl FnMut(usize) -> Result<Option<Wide>>) -> Result<Result<Proof, String>> {
+        best_proof(DEEPEST, vm, |ell| Ok(self.at(ell)), |ell, _| self.at(ell))
+    }
+
     /// The whole tree is a tile of h + 1 levels.
     pub fn of_whole_tree(&self, height: usize) -> Attempt {
         let lower = (height < DEEPEST).then(|| self.at(height + 1));
@@ -61,24 +65,6 @@ fn positive(lower: Wide, route: Route) -> Attempt {
     }
 }
 
-/// The best proof over the depths of tile for which `vm` gives a bound on VM(ℓ), if any has δ > 0.
-fn best_proof(tiles: &TileGaps, mut vm: impl FnMut(usize) -> Result<Option<Wide>>) -> Result<Option<Proof>> {
-    let mut best: Option<Proof> = None;
-    for ell in 1..=DEEPEST {
-        // Deeper tiles are slower tiles, so the search ends when even δ = 1 could not win.
-        let hope = Proof { ell, vm: Wide::ZERO, gamma: tiles.at(ell) };
-        if best.is_some_and(|best| hope.bound() <= best.bound()) {
-            break;
-        }
-        let Some(vm) = vm(ell)? else { break };
-        if delta(vm, ell).is_some() {
-            let proof = Proof { vm, ..hope };
-            best = best.filter(|best| best.bound() >= proof.bound()).or(Some(proof));
-        }
-    }
-    Ok(best)
-}
-
 /// An upper bound on VM(ℓ) under `mono` at every height, if in reach. Up to ℓ = 3 it is worth waiting for.
 fn mono_vm(family: &Family, ell: usize) -> Result<Option<Wide>> {
     let (of_use, seconds) = (Wide::ONE / Wide::whole(2 * (ell + 1)), if ell <= 3 { 60.0 } else { 20.0 });
@@ -90,24 +76,15 @@ fn mono_vm(family: &Family, ell: usize) -> Result<Option<Wide>> {
 }
 
 pub(super) fn by_messages(family: &Family, tiles: &TileGaps) -> Result<Attempt> {
-    let mut why_not = "VM(1) is out of reach".to_string();
-    let best = best_proof(tiles, |ell| {
-        let vm = mono_vm(family, ell)?;
-        if let Some(vm) = vm.map(Figure::AtMost) {
-            why_not = format!(
-                "no ℓ in reach has 2(ℓ+1)·VM(ℓ) < 1 at every height (the last is VM({ell}) ≤ {vm:.4})"
-            );
-        }
-        Ok(vm)
-    })?;
-    Ok(best.ok_or(why_not).and_then(|proof| positive(proof.bound(), Route::Messages(proof))))
+    let best = tiles.best_proof(|ell| mono_vm(family, ell))?;
+    Ok(best.and_then(|proof| positive(proof.bound(), Route::Messages(proof))))
 }
 
 pub(super) fn by_percolation(family: &Family, tiles: &TileGaps) -> Attempt {
     let Family { arity: d, q, coupling, .. } = family;
     let percolation = Percolation::any_boundary(*d, coupling);
     let mut reaches = percolation.reaches().skip(1).map(|reach| reach.upper());
-    if let Ok(Some(proof)) = best_proof(tiles, |_| Ok(reaches.next())) {
+    if let Ok(Ok(proof)) = tiles.best_proof(|_| Ok(reaches.next())) {
         return positive(proof.bound(), Route::Percolation(proof));
     }
     let has_two_colours =

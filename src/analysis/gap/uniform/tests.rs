@@ -21,14 +21,14 @@ fn gap_at_most(model: &Model) -> Wide {
 }
 
 /// Checks the bound, and each of its ingredients, against the family's members under `boundaries`.
-fn check(family: &Family, boundaries: &[Boundary]) -> UniformGap {
+fn check(family: &Family, boundaries: &[Boundary]) -> Gap {
     let found = uniform_gap(family, &Chain::Sw).unwrap();
-    assert!(found.lower > Wide::ZERO && found.note.is_none(), "{family}: {found:?}");
+    assert!(found.lower() > Wide::ZERO && found.note.is_none(), "{family}: {found:?}");
     for boundary in boundaries {
         let tallest = if matches!(boundary, Boundary::Random(_)) { 4 } else { 30 };
         for height in [0, 1, 2, 3, 4, 9, 30].into_iter().filter(|&height| height <= tallest) {
             let model = family.tree(height, boundary.clone()).unwrap();
-            assert!(found.lower <= gap_at_most(&model), "{model}");
+            assert!(found.lower() <= gap_at_most(&model), "{model}");
             if let Some(proof) = found.proof.filter(|proof| proof.ell <= 3) {
                 let vm = variance_mixing(&Classes::new(&model).unwrap(), proof.ell, 100.0).unwrap();
                 assert!(vm.lower() <= proof.vm, "{model}");
@@ -45,7 +45,7 @@ fn under_mono_it_is_below_the_gap_at_each_height_and_every_temperature() {
     {
         let found = check(&family(d, q, beta, Some(Boundary::Mono)), &[Boundary::Mono]);
         assert_eq!(found.route, Some(if d == 1 { Route::Formula } else { Route::Certificate }));
-        assert!(d == 1 || found.proof.unwrap().bound() < found.lower);
+        assert!(d == 1 || found.proof.unwrap().bound() < found.lower());
         if q == 2 && beta == 1.8 {
             let wired = uniform_gap(&family(d, q, beta, Some(Boundary::Wired)), &Chain::ClusterSw).unwrap();
             assert_eq!(found, wired);
@@ -101,7 +101,7 @@ fn a_given_height_always_has_a_bound() {
         gap_at_most(&cold.tree(2, Boundary::Spins((0..8).map(|i| bits >> i & 1).collect())).unwrap())
     });
     assert_eq!(found.route, Some(Route::Tile));
-    assert!(Wide::ZERO < found.lower && found.lower <= gaps.fold(Wide::ONE, Wide::min));
+    assert!(Wide::ZERO < found.lower() && found.lower() <= gaps.fold(Wide::ONE, Wide::min));
 }
 
 #[test]
@@ -111,7 +111,7 @@ fn block_dynamics_are_bounded_too() {
     {
         for boundary in [None, Some(Boundary::Mono), Some(Boundary::Free)] {
             let trees = family(2, 2, beta, boundary.clone());
-            let lower = uniform_gap(&trees, &chain).unwrap().lower;
+            let lower = uniform_gap(&trees, &chain).unwrap().lower();
             for height in 0..3 {
                 let model =
                     trees.tree(height, boundary.clone().unwrap_or(Boundary::Repeat(vec![0, 1]))).unwrap();
@@ -127,7 +127,7 @@ fn where_there_is_no_bound_it_says_why() {
         [(3, 1.8, "needs β < 1.762747"), (3, 1.94, "does tend to 0"), (2, 1.762_74, "tiles of over")]
     {
         let found = uniform_gap(&family(2, q, beta, None), &Chain::Sw).unwrap();
-        assert!(found.lower == Wide::ZERO && found.note.as_ref().unwrap().contains(reason), "{found:?}");
+        assert!(found.lower() == Wide::ZERO && found.note.as_ref().unwrap().contains(reason), "{found:?}");
     }
     let any = family(2, 2, 1.0, None);
     for chain in [Chain::GLAUBER, Chain::ClusterSw, Chain::HEAT_BATH] {
@@ -143,7 +143,7 @@ fn where_there_is_no_bound_it_says_why() {
 fn under_mono_it_is_near_the_least_gap() {
     for (d, q, beta) in [(2, 2, 1.2), (2, 2, 0.6), (2, 2, 4.0), (2, 3, 1.6), (1, 2, 1.0)] {
         let mono = family(d, q, beta, Some(Boundary::Mono));
-        let bound = uniform_gap(&mono, &Chain::Sw).unwrap().lower;
+        let bound = uniform_gap(&mono, &Chain::Sw).unwrap().lower();
         let upper = |height| {
             let once =
                 Effort { ratio: 2.0, seconds: 0.5 + 0.02 * height as f64, refining: 0.0, polishing: 0.0 };
