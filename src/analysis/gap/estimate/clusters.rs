@@ -2,8 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::BATCHES;
-use super::plan::size;
+use super::budget::{BATCHES, size};
 use crate::chain::Chain;
 use crate::model::{Graph, Model, Potts, Spin, UnionFind};
 use crate::random::{Seed, Source, Stream};

@@ -1,12 +1,10 @@
 //! The functions of a state among which the slowest combination is sought. They only steer: with poor ones an estimate
 //! lies further above the gap.
 
-use nalgebra::DMatrix;
 use rayon::prelude::*;
 
+use super::budget::is_uniform_tree;
 use super::clusters::cluster_sizes;
-use super::plan::is_uniform_tree;
-use super::runs::Runs;
 use crate::Result;
 use crate::model::{Graph, Levels, Model, Potts, RandomCluster, Spin};
 use crate::numeric::larger;
@@ -91,21 +89,9 @@ impl Features {
         }
     }
 
-    /// A column for each replica.
-    pub fn read(&self, runs: &mut Runs) -> DMatrix<f64> {
-        let (replicas, mut values) = (runs.replicas(), Vec::new());
-        match (self, runs) {
-            (Self::OfSpins(features), Runs::External { states, .. }) => {
-                values = states.par_iter().flat_map_iter(|spins| features.of(spins)).collect();
-            }
-            (_, Runs::External { .. }) => unreachable!("an external sampler is read by its states"),
-            (_, Runs::BuiltIn(sampler)) => self.read_sampler(sampler, &mut values),
-        }
-        DMatrix::from_vec(values.len() / replicas, replicas, values)
-    }
-
-    fn read_sampler(&self, sampler: &mut Sampler, values: &mut Vec<f64>) {
-        let replicas = 0..sampler.replicas();
+    /// The features of one replica after another.
+    pub fn read(&self, sampler: &mut Sampler) -> Vec<f64> {
+        let (replicas, mut values) = (0..sampler.replicas(), Vec::new());
         match self {
             Self::Totals => values.extend(sampler.observe().iter().flat_map(|seen| match *seen {
                 Observation::Spins { agreeing_edges, spin0_vertices, .. } => {
@@ -131,6 +117,7 @@ impl Features {
                 values.par_extend(states.flat_map_iter(|spins| features.of(&spins)));
             }
         }
+        values
     }
 }
 
@@ -219,7 +206,7 @@ impl OfSpins {
         self.of(&self.potts.state(0)).len()
     }
 
-    fn of(&self, spins: &[Spin]) -> Vec<f64> {
+    pub fn of(&self, spins: &[Spin]) -> Vec<f64> {
         let (graph, mut values) = (self.potts.graph(), Vec::new());
         if !self.patterns.is_empty() {
             let [agreeing, spin0] = [Count::Agreeing, Count::Spin0].map(|count| count.of(graph, spins));

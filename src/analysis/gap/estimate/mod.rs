@@ -3,6 +3,7 @@
 //! Under a reversible chain no function has an autocorrelation ρ above (1 − gap)^k at lag k. So 1 − ρ^(1/k) lies above
 //! the gap for every function, and the runs are searched for the one that makes it least.
 
+mod budget;
 mod clusters;
 mod features;
 mod plan;
@@ -13,8 +14,9 @@ mod tests;
 
 use serde::Serialize;
 
+use budget::{LEAST_SAMPLES, default_sweeps, is_uniform_tree, size};
 pub(super) use clusters::sampled_wolff_size;
-use plan::{Measured, Mover, Plan, default_sweeps, is_uniform_tree, size, takes_single_steps};
+use plan::{Measured, Mover, Plan, Rate};
 pub(crate) use runs::{Advance, External};
 
 use super::bracket::quickly_from_above;
@@ -27,18 +29,12 @@ use crate::random::Seed;
 use crate::sampler::{Sampler, Start};
 use crate::{Error, Evidence, Result};
 
-/// Independent groups of replicas, whose spread gives the interval.
-const BATCHES: usize = 32;
-const LEAST_SAMPLES: u64 = 8 * BATCHES as u64;
 const MOST_SAMPLES: u64 = 1_000_000_000_000;
 /// States whose gap is certified beside an estimate, as a check on it.
 const QUICK_STATES: usize = 1024;
 /// The vertices and edges that a trial of an estimate visits, and its most steps.
 const QUICK_VISITS: f64 = 2e7;
 const QUICK_SAMPLES: u64 = 50_000;
-/// What crossings between phases may add to the ratio, times the number of pairs, when none was seen. Each adds 2, and
-/// a mean of 3.7 still shows none in 2.5% of runs.
-const UNSEEN: f64 = 7.4;
 /// The logarithm of the ratio of an interval's ends, at which a halved gap is eight standard errors from the saved one.
 const GUARDING: f64 = 0.25;
 /// The most that the default grows for a user's sampler.
@@ -99,7 +95,7 @@ pub(super) fn answers(model: &Model, chain: &Chain) -> bool {
     let starts = || Sampler::new(model, chain, 1, Start::Gibbs, Seed::new(0)).is_ok();
     default_sweeps(model, Some(chain)).is_ok()
         && match samples >= 4 * LEAST_SAMPLES {
-            true => trial().is_ok_and(|measured| measured.least.is_some()),
+            true => trial().is_ok_and(|measured| measured.rate.is_some()),
             false if is_uniform_tree(model) => starts(),
             false => model.is_uniform() && model.spins().is_ok(),
         }
@@ -166,18 +162,10 @@ pub(super) fn estimate(
 
 /// The gap that the runs show, of a built-in `chain` or else of a user's.
 fn judged(model: &Model, chain: Option<&Chain>, measured: Measured) -> Result<Gap> {
-    let Measured { least, pairs, lag, may_fall } = measured;
-    let (ratio, [low, high]) = least.ok_or_else(|| {
+    let Measured { rate, lag, may_fall, .. } = measured;
+    let Rate { value, interval, is_resolved } = rate.ok_or_else(|| {
         Error::Unsupported("the runs hardly moved, so there is nothing to estimate from".into())
     })?;
-
-    // On a tree the certified bounds below guard against what the runs missed.
-    let is_guarded = lag == 1 && chain.is_some_and(|chain| takes_single_steps(model, chain));
-    let unseen = if is_guarded { 0.0 } else { UNSEEN / pairs as f64 };
-    let is_resolved = ratio >= 4.0 * unseen;
-    let rate = |ratio: f64| measured.rate(ratio);
-    let interval = [if is_resolved { low } else { 0.0 }, high + unseen].map(rate);
-
     let side = match chain {
         Some(chain) if chain.is_reversible() => Side::Above,
         Some(_) => Side::Either,
@@ -197,11 +185,11 @@ fn judged(model: &Model, chain: Option<&Chain>, measured: Measured) -> Result<Ga
         None if is_resolved => side.note(lag),
         None => format!(
             "the runs were too short to see their slowest feature relax, so there is only an upper end; they show {:.2}, and more samples would say more",
-            Wide::from(rate(ratio))
+            Wide::from(value)
         ),
     };
     Ok(Gap {
-        value: is_resolved.then(|| rate(ratio).into()),
+        value: is_resolved.then(|| value.into()),
         side: Some(side),
         interval: Some(interval),
         lag: Some(lag),

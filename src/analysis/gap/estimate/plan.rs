@@ -1,26 +1,28 @@
 //! How an estimate spends its steps: on how many replicas, and between which pairs of states.
 
+use super::budget::{BATCHES, LEAST_SAMPLES, default_sweeps, is_uniform_tree, size, takes_single_steps};
 use super::clusters::wolff_size;
 use super::features::Features;
 use super::runs::{External, Runs};
 use super::sums;
-use super::{BATCHES, LEAST_SAMPLES};
 use crate::Result;
 use crate::chain::{Chain, Sweep};
 use crate::error::ensure;
 use crate::model::{Model, Potts, Spin};
-use crate::numeric::{Interval, Wide};
+use crate::numeric::Wide;
 use crate::random::Seed;
 use crate::sampler::{ExactSampler, Sampler, Start};
 
-/// Vertices and edges that a built-in chain visits by default, and that an external one does, which may be interpreted.
-const VISITS: (f64, f64) = (2e8, 4e7);
-/// Likewise the most pairs of states.
-const PAIRS: (f64, f64) = (100_000.0, 20_000.0);
+/// The most pairs of states by default, of a built-in chain and of a user's sampler. Each costs a reading of features.
+const BUILT_IN_PAIRS: f64 = 100_000.0;
+const EXTERNAL_PAIRS: f64 = 20_000.0;
+/// The most steps by default where the first lag is 1. A longer lag gets no more, so trying one costs no more.
+const SINGLE_STEPS: f64 = 500_000.0;
 /// The pairs of states that the choice of a lag leaves at least.
 const LEAST_PAIRS: u64 = 2048;
 /// Nanoseconds for the exact starts: what is spent freely, and the most by default.
-const STARTS: (f64, f64) = (2e9, 6e10);
+const QUICK_STARTS: f64 = 2e9;
+const SLOW_STARTS: f64 = 6e10;
 /// Exact samples of a frustrated system with which the overlap is measured.
 const REFERENCES: usize = 2;
 /// Moves of each replica in a trial of a lag.
@@ -32,44 +34,14 @@ const DECAY: f64 = 0.4;
 const PROBE: f64 = 2.0;
 /// The share by which a longer lag must be able to lower the rate, to matter.
 const MATTERS: f64 = 0.1;
+/// What crossings between phases may add to the ratio, times the number of pairs, when none was seen. Each adds 2, and
+/// a mean of 3.7 still shows none in 2.5% of runs.
+const UNSEEN: f64 = 7.4;
 
 /// What makes the steps.
 pub(crate) enum Mover<'a> {
     Chain(&'a Chain),
     External(&'a mut dyn External),
-}
-
-/// The vertices and edges that a sweep visits.
-pub(super) fn size(model: &Model) -> f64 {
-    Interval::from(&(model.edges() + model.free_vertices())).upper().to_f64()
-}
-
-/// Whether the model is the paper's kind of tree, perhaps wired. There counts by level follow the slowest mode well,
-/// and exact starts cost little.
-pub(super) fn is_uniform_tree(model: &Model) -> bool {
-    model.complete_tree().is_some() || (model.is_uniform() && model.height().is_some())
-}
-
-/// Whether pairs of states are a single step apart unless another lag is asked for.
-pub(super) fn takes_single_steps(model: &Model, chain: &Chain) -> bool {
-    is_uniform_tree(model) && chain.is_positive()
-}
-
-/// The sweeps that take a few seconds, if those are enough.
-pub(super) fn default_sweeps(model: &Model, chain: Option<&Chain>) -> Result<f64> {
-    let visits = match chain {
-        Some(Chain::Sw) if model.complete_tree().is_some_and(|tree| !tree.is_wired()) => 1e11,
-        Some(chain) if takes_single_steps(model, chain) => 2e9,
-        Some(_) => VISITS.0,
-        None => VISITS.1,
-    };
-    ensure!(
-        visits / size(model) >= LEAST_SAMPLES as f64,
-        TooLarge,
-        "the model has {:.2} vertices and edges, too many to sample in a few seconds",
-        Wide::from(size(model))
-    );
-    Ok(visits / size(model))
 }
 
 /// Exact samples to start from, where they may be costly.
@@ -78,6 +50,8 @@ struct Starts {
     sampler: ExactSampler,
     /// One for each batch. The trials of lags begin from these, and so do the first replicas.
     first: Vec<Vec<Spin>>,
+    /// Those of the other replicas, which every lag uses again.
+    rest: Vec<Vec<Spin>>,
     references: Vec<Vec<Spin>>,
 }
 
@@ -86,22 +60,22 @@ impl Starts {
         let (sampler, potts) = (ExactSampler::new(model)?, model.potts()?);
         let cost = sampler.cost() * BATCHES as f64;
         ensure!(
-            !is_default || cost <= STARTS.1,
+            !is_default || cost <= SLOW_STARTS,
             TooLarge,
             "the exact starts take about {:.0} s; ask for them by giving `samples`",
             cost / 1e9
         );
         let references =
             sampler.samples(if potts.has_negative() { REFERENCES } else { 0 }, seed.named("references"));
-        Ok(Self { first: sampler.samples(BATCHES, seed.named("first")), references, potts, sampler })
+        let first = sampler.samples(BATCHES, seed.named("first"));
+        Ok(Self { first, rest: Vec::new(), references, potts, sampler })
     }
 
-    fn draw(&self, count: usize, seed: Seed) -> Vec<Vec<Spin>> {
-        self.first
-            .iter()
-            .cloned()
-            .chain(self.sampler.samples(count - BATCHES, seed.named("starts")))
-            .collect()
+    fn draw(&mut self, count: usize, seed: Seed) -> Vec<Vec<Spin>> {
+        if BATCHES + self.rest.len() < count {
+            self.rest = self.sampler.samples(count - BATCHES, seed.named("starts"));
+        }
+        self.first.iter().chain(&self.rest).take(count).cloned().collect()
     }
 
     /// About the number of Wolff steps that visit the graph once.
@@ -112,26 +86,41 @@ impl Starts {
     }
 }
 
+/// 1 − ρ^(1/lag), for the largest autocorrelation ρ that the runs show.
+#[derive(Clone, Copy)]
+pub(super) struct Rate {
+    pub value: f64,
+    /// At 95%. It starts at 0 unless the rate is resolved.
+    pub interval: [f64; 2],
+    /// Whether crossings that went unseen could be only a small part of the value.
+    pub is_resolved: bool,
+}
+
+impl Rate {
+    /// From 1 − ρ and its interval, to which crossings may add `unseen`.
+    fn new((ratio, [low, high]): (f64, [f64; 2]), unseen: f64, lag: u64) -> Self {
+        let rate = |ratio: f64| -((-ratio.clamp(0.0, 1.0)).ln_1p() / lag as f64).exp_m1();
+        let is_resolved = ratio >= 4.0 * unseen;
+        let interval = [if is_resolved { low } else { 0.0 }, high + unseen].map(rate);
+        Self { value: rate(ratio), interval, is_resolved }
+    }
+
+    /// Whether it lies under `other` by more than the two intervals allow.
+    fn is_below(self, other: Self) -> bool {
+        let [low, high] = other.interval;
+        other.value - self.value > (self.interval[1] - self.value).hypot((high - low) / 2.0)
+    }
+}
+
 /// What has been measured.
 #[derive(Clone, Copy)]
 pub(super) struct Measured {
-    /// As [`sums::least`] gives it.
-    pub least: Option<(f64, [f64; 2])>,
+    /// None if the runs hardly moved.
+    pub rate: Option<Rate>,
     pub pairs: u64,
     pub lag: u64,
     /// Whether the runs leave it open that a longer lag would lower the rate.
     pub may_fall: bool,
-}
-
-impl Measured {
-    /// 1 − ρ^(1/lag), where `ratio` is 1 − ρ.
-    pub fn rate(&self, ratio: f64) -> f64 {
-        -((-ratio.clamp(0.0, 1.0)).ln_1p() / self.lag as f64).exp_m1()
-    }
-
-    fn rates(&self) -> Option<(f64, [f64; 2])> {
-        self.least.map(|(ratio, ends)| (self.rate(ratio), ends.map(|end| self.rate(end))))
-    }
 }
 
 /// Runs that are about to be made.
@@ -154,7 +143,9 @@ impl<'a> Plan<'a> {
         let starts = (!draws_its_own).then(|| Starts::new(model, samples.is_none(), seed)).transpose()?;
         let (steps, most_pairs) = match (samples, chain) {
             (Some(samples), _) => (samples as f64, f64::INFINITY),
-            (None, Some(chain)) if takes_single_steps(model, chain) => (sweeps, 500_000.0),
+            (None, Some(chain)) if takes_single_steps(model, chain) => {
+                (sweeps.min(SINGLE_STEPS), f64::INFINITY)
+            }
             (None, Some(chain)) => {
                 let in_a_sweep = match (chain.sweep(model)?, &starts) {
                     (Sweep::Steps(steps), _) => Wide::from(&steps).to_f64(),
@@ -162,9 +153,9 @@ impl<'a> Plan<'a> {
                     (Sweep::Clusters, None) => Starts::new(model, true, seed)?.clusters_in_a_sweep(seed),
                 };
                 // No step costs less than some visits do.
-                (sweeps * in_a_sweep.min(size(model) / 4.0).max(1.0), PAIRS.0.min(sweeps))
+                (sweeps * in_a_sweep.min(size(model) / 4.0).max(1.0), BUILT_IN_PAIRS.min(sweeps))
             }
-            (None, None) => (sweeps, PAIRS.1),
+            (None, None) => (sweeps, EXTERNAL_PAIRS),
         };
         Ok(Self { model, mover, starts, steps: steps as u64, most_pairs: most_pairs as u64, seed })
     }
@@ -177,21 +168,19 @@ impl<'a> Plan<'a> {
     pub fn measure(mut self, lag: Option<u64>) -> Result<Measured> {
         let first = lag.map_or_else(|| self.choose_lag(), Ok)?;
         let mut measured = self.measure_at(first)?;
-        // Such a tree has counts that follow its slowest mode, and a baseline needs a narrow interval at any one lag.
-        let is_trusted = self.mover.chain().is_some_and(|chain| takes_single_steps(self.model, chain));
-        let must_be_shown = is_trusted || self.mover.chain().is_none();
-        while let Some((rate, [low, high])) = measured.rates().filter(|_| lag.is_none()) {
-            let probe = (PROBE / -(-rate).ln_1p()) as u64;
+        // A longer lag has a wider interval. That is not worth it on a mere doubt where the counts follow the slowest
+        // mode, or where a baseline needs a narrow one.
+        let needs_a_fall = self.mover.chain().is_none_or(|chain| takes_single_steps(self.model, chain));
+        while let Some(rate) = measured.rate.filter(|_| lag.is_none()) {
+            let probe = (PROBE / -(-rate.value).ln_1p()) as u64;
             let longer = probe.max(2 * measured.lag).min(self.steps / LEAST_SAMPLES) / 2 * 2;
             let next = (longer >= 2 * measured.lag).then(|| self.measure_at(longer)).transpose()?;
-            let Some((next, (lower, [its_low, its_high]))) =
-                next.and_then(|next| Some((next, next.rates()?)))
-            else {
-                return Ok(Measured { may_fall: !is_trusted, ..measured });
+            let Some(next @ Measured { rate: Some(later), .. }) = next else {
+                return Ok(Measured { may_fall: true, ..measured });
             };
-            let falls = rate - lower > (its_high - lower).hypot((high - low) / 2.0);
-            let may_fall = its_low < (1.0 - MATTERS) * rate && !is_trusted;
-            if !(falls || may_fall && !must_be_shown && longer <= probe.min(self.steps / LEAST_PAIRS)) {
+            let may_fall = later.interval[0] < (1.0 - MATTERS) * rate.value;
+            let is_sharp = longer <= probe.min(self.steps / LEAST_PAIRS);
+            if !(later.is_below(rate) || may_fall && is_sharp && !needs_a_fall) {
                 return Ok(Measured { may_fall, ..measured });
             }
             measured = next;
@@ -209,17 +198,21 @@ impl<'a> Plan<'a> {
         );
         let (size, chain) = (size(self.model), self.mover.chain());
         let affordable = match &self.starts {
-            Some(starts) => (STARTS.0 / starts.sampler.cost()).min(4e7 / size),
+            Some(starts) => (QUICK_STARTS / starts.sampler.cost()).min(4e7 / size),
             None if is_uniform_tree(self.model) => 3e8 / size / 8.0,
             // Some 60 sweeps of coupling from the past.
-            None => STARTS.0 / (3000.0 * size),
+            None => QUICK_STARTS / (3000.0 * size),
         };
         let replicas =
             BATCHES * ((pairs as f64 / 8.0).min(affordable) / BATCHES as f64).clamp(1.0, 512.0) as usize;
         let (rounds, features, seed) = (pairs / replicas as u64, self.features(chain, pairs)?, self.seed);
         let batches = self.start(replicas, seed)?.measure(&features, rounds, lag)?;
-        let least = sums::least(&batches, features.ridge());
-        Ok(Measured { least, pairs: rounds * replicas as u64, lag, may_fall: false })
+        let pairs = rounds * replicas as u64;
+        // On a tree, certified bounds guard against what single steps miss.
+        let is_guarded = lag == 1 && chain.is_some_and(|chain| takes_single_steps(self.model, chain));
+        let unseen = if is_guarded { 0.0 } else { UNSEEN / pairs as f64 };
+        let rate = sums::least(&batches, features.ridge()).map(|least| Rate::new(least, unseen, lag));
+        Ok(Measured { rate, pairs, lag, may_fall: false })
     }
 
     /// The first power of 2 at which trial runs have forgotten a good part of their slowest feature.
@@ -253,7 +246,7 @@ impl<'a> Plan<'a> {
     }
 
     fn start(&mut self, replicas: usize, seed: Seed) -> Result<Runs<'_>> {
-        let states = self.starts.as_ref().map(|starts| starts.draw(replicas, seed));
+        let states = self.starts.as_mut().map(|starts| starts.draw(replicas, self.seed));
         match (&mut self.mover, states) {
             (Mover::Chain(chain), None) => {
                 Sampler::new(self.model, chain, replicas, Start::Gibbs, seed).map(Box::new).map(Runs::BuiltIn)

@@ -3,7 +3,7 @@
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use super::BATCHES;
+use super::budget::BATCHES;
 use super::features::Features;
 use super::sums::Sums;
 use crate::error::ensure;
@@ -32,7 +32,7 @@ pub(super) enum Runs<'a> {
 }
 
 impl Runs<'_> {
-    pub fn replicas(&self) -> usize {
+    fn replicas(&self) -> usize {
         match self {
             Self::BuiltIn(sampler) => sampler.replicas(),
             Self::External { states, .. } => states.len(),
@@ -47,9 +47,21 @@ impl Runs<'_> {
         Ok(())
     }
 
+    /// A column of features for each replica.
+    fn read(&mut self, features: &Features) -> DMatrix<f64> {
+        let values = match (&mut *self, features) {
+            (Self::BuiltIn(sampler), _) => features.read(sampler),
+            (Self::External { states, .. }, Features::OfSpins(features)) => {
+                states.par_iter().flat_map_iter(|spins| features.of(spins)).collect()
+            }
+            (Self::External { .. }, _) => unreachable!("an external sampler is read by its states"),
+        };
+        DMatrix::from_vec(values.len() / self.replicas(), self.replicas(), values)
+    }
+
     /// The sums of each batch of replicas over `rounds` moves of `lag` steps.
     pub fn measure(&mut self, features: &Features, rounds: u64, lag: u64) -> Result<Vec<Sums>> {
-        let mut before = features.read(self);
+        let mut before = self.read(features);
         // Measuring from a typical value keeps the sums of squares small.
         let origin = before.column(0).into_owned();
         let centre =
@@ -60,7 +72,7 @@ impl Runs<'_> {
         for round in 0..rounds {
             progress::report(|| format!("sampling: step {} of {}", round * lag, rounds * lag));
             self.advance(lag)?;
-            let mut after = features.read(self);
+            let mut after = self.read(features);
             centre(&mut after);
             batches.par_iter_mut().enumerate().for_each(|(i, batch)| {
                 let [before, after] =

@@ -5,7 +5,7 @@ use crate::analysis::{Baseline, Change, Question, estimate_gap};
 use crate::audit::{Auditee, from_fn};
 use crate::chain::Step;
 use crate::dense::{gap_of, numerical_gap_of};
-use crate::model::{Coupling, Graph, Hamiltonian, Lattice, Potts, Terms};
+use crate::model::{Boundary, Coupling, Graph, Hamiltonian, Lattice, Potts, Terms};
 use crate::random::{Source, Stream};
 use crate::stats::{Alpha, binomial};
 
@@ -91,6 +91,24 @@ fn runs_that_see_no_crossing_give_only_an_upper_end() {
     let [low, high] = found.interval.unwrap();
     assert_eq!((low, found.value), (0.0, None));
     assert!(gap_of(&model, &Chain::GLAUBER).unwrap().upper().to_f64() < high && high < 1e-3);
+}
+
+#[test]
+fn on_a_tree_a_longer_lag_takes_no_more_steps_than_the_first() {
+    let model = Model::tree(2, 3, 2, 3.0, Boundary::Random(1)).unwrap();
+    let steps = |lag| {
+        let plan = Plan::new(&model, Mover::Chain(&Chain::Sw), None, Seed::new(0)).unwrap();
+        plan.measure(Some(lag)).unwrap().pairs * lag
+    };
+    // The pairs are rounded down to whole rounds of all the replicas.
+    assert!(steps(64) < 2 * steps(1));
+}
+
+#[test]
+fn on_a_tree_an_estimate_says_when_its_lag_may_still_matter() {
+    let model = Model::tree(2, 3, 2, 1.2, Boundary::Mono).unwrap();
+    let note = |samples| estimate_gap(&model, &Chain::Sw, Some(samples), 0).unwrap().note.unwrap();
+    assert_eq!([1000, 200_000].map(|samples| note(samples).contains("may still matter")), [true, false]);
 }
 
 /// A sampler whose step is `times` steps of `chain`, each made with probability `chance`.
