@@ -142,9 +142,18 @@ impl<'a> Counts<'a> {
     }
 
     /// For a count, a side ±1 and a score, at least the mass that μ has there and further out.
-    fn tails(&self, runs: usize, seed: Seed, alpha: Alpha) -> Result<impl Fn(usize, f64, f64) -> f64> {
+    ///
+    /// Exact samples cost more than the runs do, and sharpen this only close to the mean. So they are not drawn for a
+    /// caller to whom a count is already `near` further out.
+    fn tails(
+        &self,
+        near: f64,
+        runs: usize,
+        seed: Seed,
+        alpha: Alpha,
+    ) -> Result<impl Fn(usize, f64, f64) -> f64> {
         let (mut samples, mut limits) = (None, Vec::new());
-        if runs >= MANY {
+        if runs >= MANY && near <= NEAR {
             samples = self.scores(Start::Gibbs, runs, seed)?.next();
             limits = upper_limits(runs, alpha.split(2 * self.spreads.len()));
         }
@@ -165,7 +174,7 @@ impl<'a> Counts<'a> {
             (Vec::new(), Vec::new(), None, f64::INFINITY);
         let (alpha, patience) =
             (alpha.split(2), (WORK / (runs.max(RUNS.0) as f64 * self.work)).clamp(40.0, 1e5) as usize);
-        let tail = self.tails(runs, seed.named("stationary"), alpha)?;
+        let tail = self.tails(near, runs, seed.named("stationary"), alpha)?;
         for (step, scores) in self.scores(start, runs, seed.named("runs"))?.take(patience).enumerate() {
             // Each step, count and side has a band over all thresholds. The first 32 steps share half the false
             // alarms, the next 32 a quarter, the next 64 an eighth, and so on.
@@ -183,8 +192,10 @@ impl<'a> Counts<'a> {
             }
             distances.push(distance);
 
+            // In the cold every median can be its mean, and a ratio to so small a score would overflow.
             let far = scores.iter().map(median).fold(f64::MIN_POSITIVE, larger);
-            let part = before.replace(far).map_or(0.0, |before: f64| (near / far).ln() / (before / far).ln());
+            let above = |score: f64| score.ln() - far.ln();
+            let part = before.replace(far).map_or(0.0, |before| above(near) / above(before));
             if far <= near && settled.is_infinite() {
                 settled = step as f64 - part;
             }

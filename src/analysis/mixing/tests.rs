@@ -6,6 +6,7 @@ use super::methods::states_of;
 use super::*;
 use crate::Evidence;
 use crate::model::{Blocks, Boundary, Coupling, Hamiltonian, Lattice, Models, Terms, search};
+use crate::stats::Alpha;
 
 const STEPS: usize = 30;
 
@@ -229,4 +230,15 @@ fn the_bounding_chain_of_the_heat_bath_holds_the_exact_curve_and_comes_near_it()
             assert!(truth <= time && time <= &truth * 6u8, "{chain} on {model}: {time} for {truth}");
         }
     }
+}
+
+#[test]
+fn counts_settle_at_a_finite_time_where_the_stationary_state_is_all_but_frozen() {
+    let tree = Model::tree(2, 5, 2, 10.0, Boundary::Mono).unwrap();
+    let counts = Counts::new(&tree).unwrap();
+    let [frozen, random] = [Start::Mono, Start::Random]
+        .map(|start| counts.watch(start, 6.0, 256, Seed::new(0), Alpha::RUN).unwrap());
+    let shown = random.bound.time(0.25.into()).unwrap().to_f64().value();
+    assert_eq!(frozen.settled, 0.0);
+    assert!(1.0 < random.settled && random.settled <= shown, "{} against {shown}", random.settled);
 }
