@@ -71,6 +71,15 @@ fn no_claim_is_refuted_on_each_kind_of_degenerate_model() {
     assert!(found.is_empty(), "{}", found.join("\n"));
 }
 
+#[test]
+fn no_claim_is_refuted_on_very_cold_wide_or_tall_trees() {
+    for (d, h, beta) in
+        [(2, 1, 80.0), (2, 1, 400.0), (8, 0, 27.0), (20000, 0, 1.2), (2, 32, 1.1), (2, 15, 1.5)]
+    {
+        assert_eq!(faults(&Model::tree(d, h, 2, beta, Boundary::Mono).unwrap()), [""; 0]);
+    }
+}
+
 /// A short ladder may catch a quantity on its way up. That must leave a true claim undecided, not refuted.
 #[test]
 fn no_ladder_is_refuted_inside_its_hypothesis() {

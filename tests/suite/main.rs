@@ -6,3 +6,4 @@ mod cli;
 mod compiled;
 mod layout;
 mod library;
+mod share;

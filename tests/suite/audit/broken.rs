@@ -146,17 +146,22 @@ fn bonds_are_not_cleared_between_steps() {
     caught(Stationarity, "carried from step to step", sampler);
 }
 
+fn with_modulo_bias() -> impl Auditee {
+    from_fn(|model, spins, rng| {
+        let cluster = percolate(model, spins, model.coupling().p(), rng);
+        recolour(model, spins, &cluster, |_, _| usize::from(rng.random::<u8>()) % model.q());
+    })
+}
+
 #[test]
 fn spins_are_drawn_with_modulo_bias() {
-    let sampler = || {
-        from_fn(|model, spins, rng| {
-            let cluster = percolate(model, spins, model.coupling().p(), rng);
-            recolour(model, spins, &cluster, |_, _| usize::from(rng.random::<u8>()) % model.q());
-        })
-    };
-    caught(Stationarity, "byte % q", sampler());
-    // At q = 3 the bias is 86 against 85.
-    caught_in(Audit { q: vec![3], ..Audit::default() }, Stationarity, "", sampler());
+    caught(Stationarity, "byte % q", with_modulo_bias());
+}
+
+#[test]
+#[ignore = "slow: a calibration"]
+fn three_spins_are_drawn_with_a_bias_of_86_against_85() {
+    caught_in(Audit { q: vec![3], ..Audit::default() }, Stationarity, "", with_modulo_bias());
 }
 
 #[test]

@@ -120,18 +120,27 @@ fn samplers_that_move_and_yet_remember_fail() {
     assert_remembers(&audit(&warm, budget, one_row));
 }
 
-#[test]
-fn slow_right_chains_pass_on_cold_and_large_models() {
-    for model in
-        [torus(4, 2.0), torus(4, 6.0), tree(6, 2, 3.0, Boundary::Free), tree(6, 3, 2.0, Boundary::Random(2))]
-    {
-        for step in [random_gibbs, random_metropolis, wolff] {
-            audit(&model, None, from_fn(step)).assert_passed();
-        }
+fn assert_slow_right_chains_pass(model: &Model) {
+    for step in [random_gibbs, random_metropolis, wolff] {
+        audit(model, None, from_fn(step)).assert_passed();
     }
 }
 
 #[test]
+fn slow_right_chains_pass_on_a_cold_model() {
+    assert_slow_right_chains_pass(&torus(4, 2.0));
+}
+
+#[test]
+#[ignore = "slow: a calibration"]
+fn slow_right_chains_pass_on_colder_and_larger_models() {
+    [torus(4, 6.0), tree(6, 2, 3.0, Boundary::Free), tree(6, 3, 2.0, Boundary::Random(2))]
+        .iter()
+        .for_each(assert_slow_right_chains_pass);
+}
+
+#[test]
+#[ignore = "slow: a calibration"]
 fn the_default_budget_has_power_on_the_largest_tree() {
     let largest = tree(15, 2, 1.2, Boundary::Free);
     let report = audit(&largest, None, from_fn(sw));

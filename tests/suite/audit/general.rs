@@ -12,6 +12,7 @@ use swtree::stats::Alpha;
 use swtree::{Error, Model};
 
 use crate::audit::systems::*;
+use crate::share::share;
 
 fn everything(base: Audit, budget: usize) -> Audit {
     Audit { with: Feature::ALL.to_vec(), energies: true, budget: Some(budget), ..base }
@@ -54,36 +55,41 @@ fn a_right_sampler_without_starts_passes() {
 #[test]
 #[ignore = "takes minutes"]
 fn right_samplers_pass_on_every_kind_of_lattice_at_the_default_budget() {
-    for kind in ["chain", "square", "triangular", "cubic"] {
-        for (base, step) in [(ising(kind), sw as Step), (ising(kind), metropolis), (open(kind), heat_bath)] {
-            let report = audit_step(&Audit { budget: None, ..everything(base, 0) }, step);
-            println!("{kind}: {report}");
-            report.assert_passed();
-        }
+    let cases = ["chain", "square", "triangular", "cubic"].map(|kind| {
+        [(kind, ising(kind), sw as Step), (kind, ising(kind), metropolis), (kind, open(kind), heat_bath)]
+    });
+    for (kind, base, step) in share(cases.into_iter().flatten()) {
+        let report = audit_step(&Audit { budget: None, ..everything(base, 0) }, step);
+        println!("{kind}: {report}");
+        report.assert_passed();
     }
 }
 
-/// How many of `SWTREE_CASES` seeds, by default 1,000, were run, and how many fail a right sampler.
-fn false_alarms(alpha: Alpha, budget: usize) -> (u64, usize) {
-    let seeds = std::env::var("SWTREE_CASES").map_or(1000, |cases| cases.parse().unwrap());
-    let fails =
-        |&seed: &u64| right(seed, |base| Audit { seed, alpha, ..everything(base, budget) }).finding.is_some();
-    let alarms = (0..seeds).into_par_iter().filter(fails).count();
-    println!("{alarms} false alarms in {seeds} seeds");
-    (seeds, alarms)
+/// `SWTREE_CASES` seeds, by default 1,000.
+fn seeds() -> Vec<u64> {
+    (0..std::env::var("SWTREE_CASES").map_or(1000, |cases| cases.parse().unwrap())).collect()
+}
+
+/// How many of the `seeds` fail a right sampler.
+fn false_alarms(seeds: &[u64], alpha: Alpha) -> usize {
+    let fails = |&&seed: &&u64| {
+        right(seed, |base| Audit { seed, alpha, ..everything(base, 60_000) }).finding.is_some()
+    };
+    let alarms = seeds.par_iter().filter(fails).count();
+    println!("{alarms} false alarms in {} seeds", seeds.len());
+    alarms
 }
 
 #[test]
 #[ignore = "takes minutes"]
 fn a_thousand_seeds_raise_no_false_alarm() {
-    assert_eq!(false_alarms(Alpha::RUN, 60_000).1, 0);
+    assert_eq!(false_alarms(&share(seeds()), Alpha::RUN), 0);
 }
 
 #[test]
 #[ignore = "takes minutes"]
 fn a_large_false_alarm_rate_is_kept_too() {
-    let (seeds, alarms) = false_alarms(Alpha::new(0.1).unwrap(), 60_000);
-    assert!(10 * alarms as u64 <= seeds);
+    assert!(10 * false_alarms(&seeds(), Alpha::new(0.1).unwrap()) <= seeds().len());
 }
 
 /// Every request of a short audit, as JSON, with its starts cut to one.

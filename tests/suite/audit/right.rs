@@ -6,6 +6,7 @@ use swtree::Chain;
 use swtree::audit::{Audit, Auditee, Request, Test, from_fn};
 
 use crate::audit::samplers::*;
+use crate::share::share;
 
 fn quick() -> Audit {
     Audit { budget: Some(300_000), ..Audit::default() }
@@ -20,8 +21,14 @@ fn sw_passes_every_test_and_the_report_says_how_sharp_it_was() {
     let report = Audit { budget: None, ..as_chain("sw") }.run(from_fn(sw)).unwrap();
     report.assert_passed();
     assert!(report.tests.len() == 6 && report.skipped.is_empty() && report.diagnosis_steps == 0);
+    assert!(report.beta_sensitivity.unwrap() < 0.02, "{report}");
+}
+
+#[test]
+#[ignore = "slow: a calibration"]
+fn the_default_budget_catches_an_error_past_the_one_that_it_names() {
+    let report = Audit { budget: None, ..as_chain("sw") }.run(from_fn(sw)).unwrap();
     let error = report.beta_sensitivity.unwrap();
-    assert!(error < 0.02, "{report}");
     // At the error itself, one seed in 100 may miss.
     for sign in [1.0, -1.0] {
         let finding =
@@ -95,7 +102,7 @@ fn each_kind_of_step_rules_out_a_few_percent() {
 }
 
 /// The seeds at which a right sampler fails: one of four in turn, with every test that it should pass.
-fn false_alarms(seeds: std::ops::Range<u64>, base: &Audit) -> Vec<u64> {
+fn false_alarms(seeds: impl IntoParallelIterator<Item = u64>, base: &Audit) -> Vec<u64> {
     let fails = |&seed: &u64| {
         let audit = |chain, reversible| Audit { seed, chain, reversible, ..base.clone() };
         let report = match seed % 4 {
@@ -112,7 +119,7 @@ fn false_alarms(seeds: std::ops::Range<u64>, base: &Audit) -> Vec<u64> {
 #[test]
 #[ignore = "takes minutes"]
 fn a_thousand_seeds_raise_no_false_alarm() {
-    assert_eq!(false_alarms(0..1000, &quick()), [0u64; 0]);
+    assert_eq!(false_alarms(share(0..1000), &quick()), [0u64; 0]);
 }
 
 /// No run could see a rate of 1e-6 exceeded, but one of 0.1 can be.

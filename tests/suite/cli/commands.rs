@@ -161,11 +161,6 @@ fn extreme_models_get_answers_or_refusals_and_no_false_verdict() {
     assert!(json("vm -d 3 --height 6 -q 2 --beta 4.63 --ell 2")["em"].as_f64().unwrap() < 1.0);
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("model.toml");
-    for (d, h, beta) in
-        [(2, 1, 80.0), (2, 1, 400.0), (8, 0, 27.0), (20000, 0, 1.2), (2, 32, 1.1), (2, 15, 1.5)]
-    {
-        swtree::Model::tree(d, h, 2, beta, swtree::Boundary::Mono).unwrap().save(&path).unwrap();
-        let output = run(&format!("check --model {}", path.display()));
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
-    }
+    swtree::Model::tree(2, 1, 2, 400.0, swtree::Boundary::Mono).unwrap().save(&path).unwrap();
+    text(&format!("check --model {}", path.display()));
 }

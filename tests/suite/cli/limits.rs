@@ -5,6 +5,8 @@ use std::process::{Child, Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
 
+use crate::share::share;
+
 /// The status of a command line that may hold 4 GiB of data, and a little for stacks and the allocator.
 fn capped(line: &str) -> Option<i32> {
     let script =
@@ -15,20 +17,25 @@ fn capped(line: &str) -> Option<i32> {
 #[test]
 #[ignore = "slow: fills the memory limit several times"]
 fn jobs_just_inside_the_memory_limit_run_and_those_just_outside_are_refused() {
-    for (line, inside) in [
+    for (line, inside) in share([
         ("solve --field 0.1 --lattice chain:", 14_300_000),
         ("solve --open --lattice chain:", 13_400_000),
         ("sample --steps 1 --start gibbs --open --lattice chain:", 13_400_000),
         ("sample --steps 1 --start mono --open --chain tiled:2 --lattice chain:", 22_000_000),
         ("sample --steps 1 --start mono --chain rc-sw --lattice chain:", 33_000_000),
         ("sample --steps 1 --start mono --chain glauber --lattice chain:", 48_000_000),
-    ] {
+    ]) {
         assert_eq!(
             [inside, inside + inside / 10].map(|n| capped(&format!("{line}{n}"))),
             [Some(0), Some(2)],
             "{line}"
         );
     }
+}
+
+#[test]
+#[ignore = "slow: fills the memory limit"]
+fn an_edge_list_just_inside_the_memory_limit_is_read_and_one_just_outside_is_refused() {
     for (n, status) in [(14_000_000, 0), (15_400_000, 2)] {
         let mut ring = std::io::BufWriter::new(tempfile::NamedTempFile::new().unwrap());
         (0..n).for_each(|u| writeln!(ring, "{u} {}", (u + 1) % n).unwrap());

@@ -22,6 +22,8 @@ fn three_thousand_sweeps_of_the_24_torus_show_an_error_of_3_percent() {
         (CRITICAL, 1.03, Update::Metropolis),
         (CRITICAL, 0.97, Update::HeatBath),
         (0.3, 1.03, Update::Checkerboard),
+        (CRITICAL, 1.03, Update::Wolff),
+        (CRITICAL, 0.97, Update::Sw),
     ];
     cases.into_par_iter().for_each(|(beta, factor, update)| {
         let rows = Law::of(&ising("square:24", factor * beta, 0.0)).run(update, 3000, 0);

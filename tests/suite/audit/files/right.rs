@@ -9,6 +9,7 @@ use swtree::{Boundary, Graph};
 
 use super::runs::{Law, Update};
 use super::*;
+use crate::share::share;
 
 const UPDATES: [Update; 5] =
     [Update::Metropolis, Update::HeatBath, Update::Checkerboard, Update::Wolff, Update::Sw];
@@ -32,7 +33,7 @@ fn right_runs(torus: &str) -> Vec<(Model, Update)> {
 
 #[test]
 fn right_runs_pass_from_a_random_start() {
-    right_runs("square:12").par_iter().for_each(|(model, update)| {
+    right_runs("square:24").par_iter().for_each(|(model, update)| {
         let report = of_run(model, &Law::of(model).run(*update, 3000, 0));
         assert!(report.passed() && report.validity == Validity::Asymptotic, "{model}, {update:?}: {report}");
         let (fit, [low, high]) = (report.beta_fit.unwrap(), report.beta_interval.unwrap());
@@ -61,6 +62,10 @@ fn exact_samples_pass_at_a_finite_sample_rate() {
             independent().of_rows(&model, ExactSampler::new(&model).unwrap().samples(5000, 0)).unwrap();
         assert!(report.passed() && report.validity == Validity::FiniteSample, "{model}: {report}");
         assert_eq!(report.burn_in, 0);
+        assert!(
+            report.autocorrelation_time.is_some_and(|time| (0.25..1.0).contains(&time)),
+            "{model}: {report}"
+        );
     }
 }
 
@@ -79,7 +84,7 @@ fn weak_runs(seed: u64) -> Vec<(Model, Vec<Vec<u8>>, &'static str)> {
         |model: Model, update, rows, doubt| (model.clone(), Law::of(&model).run(update, rows, seed), doubt);
     let frozen = ising("square:12", 2.0, 0.0);
     vec![
-        run(ising("square:4", 0.3, 0.0), Update::HeatBath, 30, ""),
+        run(ising("square:4", 0.3, 0.0), Update::HeatBath, 30, "too few rows are independent"),
         run(ising("square:48", 0.4, 0.0), Update::Wolff, 10, "hardly moves"),
         run(ising("square:128", 0.6, 0.0), Update::HeatBath, 40, "still drifting"),
         (
@@ -128,7 +133,7 @@ fn false_alarms_are_as_rare_as_stated() {
         );
         assert!(10 * alarms <= seeds, "{name}");
     };
-    for (model, update) in right_runs("square:12") {
+    for (model, update) in share(right_runs("square:12")) {
         let law = Law::of(&model);
         tally(format!("{model}, {update:?}"), &model, false, &|seed| law.run(update, 1500, seed));
     }
@@ -143,7 +148,7 @@ fn false_alarms_are_as_rare_as_stated() {
         .filter(|[a, b]| (a * a + 3 * b) % 7 < 4)
         .collect();
     let diluted = torus(0.9).with_shape(Graph::new(144, kept, &[]).unwrap()).unwrap();
-    for model in [torus(0.2), torus(CRITICAL), torus(0.7), diluted] {
+    for model in share([torus(0.2), torus(CRITICAL), torus(0.7), diluted]) {
         for update in [Update::Metropolis, Update::Wolff] {
             let law = Law { haste: 16, ..Law::of(&model) };
             tally(format!("{model}, {update:?} in haste"), &model, false, &|seed| {
@@ -151,14 +156,16 @@ fn false_alarms_are_as_rare_as_stated() {
             });
         }
     }
-    for model in [glass("square:5", 1.0), ising("square:6", CRITICAL, 0.0), ising("square:6", 0.7, 0.0)] {
+    for model in
+        share([glass("square:5", 1.0), ising("square:6", CRITICAL, 0.0), ising("square:6", 0.7, 0.0)])
+    {
         let sampler = ExactSampler::new(&model).unwrap();
         let bytes = |spins: Vec<usize>| spins.into_iter().map(|spin| spin as u8).collect();
         tally(format!("{model}, exact"), &model, true, &|seed| {
             sampler.samples(4000, seed).into_iter().map(bytes).collect()
         });
     }
-    for seed in 0..seeds / 10 {
+    for seed in share(0..seeds / 10) {
         weak_runs(seed).iter().for_each(|(model, rows, _)| {
             assert!(of_run(model, rows).findings.is_empty(), "{model}, seed {seed}")
         });
