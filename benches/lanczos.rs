@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use swtree::analysis::spectrum;
 use swtree::model::{Hamiltonian, Lattice, Terms};
-use swtree::{Chain, Coupling, Model, Result, RitzGap};
+use swtree::{Chain, Coupling, Method, Model, Result, gap};
 
 /// The Ising β at which the square lattice is critical.
 const CRITICAL: f64 = 0.440_686_793_509_771_5;
@@ -69,8 +69,10 @@ fn main() -> Result<()> {
     }
     println!("{:>14} {:>10} {:>8} {:>7} {:>8}", "gap", "work", "seconds", "target", "peak MB");
     for (chain, model, target) in &jobs {
-        let job =
-            || RitzGap::of(model, chain, 0).map(|found| (found.gap, format!("{} steps", found.iterations)));
+        let job = || {
+            gap(model, chain, Method::Lanczos, 0)
+                .map(|found| (found.value.map_or(f64::NAN, |gap| gap.to_f64()), "the gap".into()))
+        };
         time(chain, model, *target, job)?;
     }
     for chain in [Chain::Sw, Chain::GLAUBER] {

@@ -40,7 +40,7 @@ mod error;
 mod evidence;
 pub mod files;
 pub mod limits;
-pub mod matrix_free;
+mod matrix_free;
 pub mod model;
 pub mod numeric;
 mod parallel;
@@ -62,7 +62,6 @@ pub use {
     analysis::{Embedding, Method, Thresholds, covariance, gap, mean, mixing_time, solve, spatial_mixing},
     chain::{Chain, Step, SwendsenWang},
     dense::{FiniteChain, Kernel},
-    matrix_free::RitzGap,
     model::{Blocks, Boundary, Coupling, Graph, Model, Models, Potts, Spin, search},
     numeric::{Constant, Interval, Rational, Weight, Wide, ratio},
     random::{Seed, Source, Stream, outcomes},

@@ -68,7 +68,7 @@ impl GapOptions {
 pub fn gap(py: Python<'_>, chain: Given, options: GapOptions, job: Job) -> Result<String> {
     let asked = chain.asked()?;
     job.run(py, |_| match asked {
-        Asked::Matrix(table) => json(&FiniteChain::read(*table)?.gap_report()?),
+        Asked::Matrix(table) => json(&Question::of_matrix(FiniteChain::read(*table)?).answer()?),
         Asked::BuiltIn(model, chain) => {
             json(&options.put(Question::new(options.subject(*model)?, chain), job)?.answer()?)
         }

@@ -2,7 +2,6 @@
 
 mod embedding;
 mod gap;
-mod matrix;
 mod mixing;
 mod solve;
 mod spatial;
@@ -18,7 +17,6 @@ pub use gap::{
     uniform_gap,
 };
 pub(crate) use gap::{delta, proved_by_percolation, sw_from_below};
-pub use matrix::MatrixGap;
 pub(crate) use mixing::{Counts, from_meetings, from_slow_mode, heat_bath_meetings};
 pub use mixing::{Curve, Mixing, MixingQuestion, MixingReport, mixing_time};
 pub use solve::{Solution, SolveMethod, Statistics, covariance, mean, solve};

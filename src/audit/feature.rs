@@ -1,16 +1,14 @@
 //! What a model may have beyond the paper's, and the variants of a model that have it.
 
-use std::fmt;
-use std::str::FromStr;
-
 use foldhash::HashSet;
 
-use crate::error::excerpt;
+use crate::Result;
+use crate::error::from_name;
 use crate::model::{Graph, Hamiltonian, Model, Potts, Terms};
-use crate::{Error, Result};
 
 /// A kind of model that an audit uses only when asked. It parses from, and prints as, its name in lower case.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum Feature {
     /// Couplings below 0.
     Negative,
@@ -105,22 +103,4 @@ pub(super) fn vary(model: &Model, features: &[Feature], variant: usize) -> Resul
     model.with_hamiltonian(Hamiltonian { ising, couplings, fields }).map(Some)
 }
 
-impl fmt::Display for Feature {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{self:?}").to_lowercase())
-    }
-}
-
-impl FromStr for Feature {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let named = |feature: &Self| feature.to_string().eq_ignore_ascii_case(text.trim());
-        Self::ALL.into_iter().find(named).ok_or_else(|| {
-            let text = excerpt(text);
-            Error::Invalid(format!(
-                "a kind of model is negative, couplings, field, fields or parallel, not {text:?}"
-            ))
-        })
-    }
-}
+from_name!(Feature, "kind of model");

@@ -4,6 +4,7 @@ use super::output::{aligned, fields, widths};
 use crate::analysis::{
     Answer, Family, Gap, Method, PerSweep, Proof, Question, Side, SlowestBoundary, Subject,
 };
+use crate::chain::Chain;
 use crate::model::{Boundary, Shape};
 use crate::numeric::{Figure, Wide};
 
@@ -11,6 +12,9 @@ type Line = (&'static str, Option<String>);
 
 /// The answer on its own.
 pub(super) fn text(answer: &Answer) -> String {
+    if let matrix @ Subject::Matrix(_) = &answer.question.subject {
+        return fields([("matrix", Some(matrix.to_string()))].into_iter().chain(gap_lines(&answer.gap)));
+    }
     let (about, found) = match answer.model() {
         Some(model) => (("model", Some(model.to_string())), gap_lines(&answer.gap)),
         None => (("trees", Some(answer.question.subject.to_string())), bound_lines(&answer.gap)),
@@ -111,7 +115,7 @@ impl Columns {
     pub fn new(questions: &[Question]) -> Self {
         let method = questions.first().map_or(Method::Auto, |question| question.method);
         let is_from_above =
-            questions.iter().all(|question| !question.is_external() && question.chain.is_reversible());
+            questions.iter().all(|question| question.chain.as_ref().is_some_and(Chain::is_reversible));
         let is_search = questions.iter().any(|question| matches!(question.subject, Subject::Worst(_)));
         let varies = |key: Key| questions.iter().any(|question| key.of(question) != key.of(&questions[0]));
         let is_shown = |&key: &Key| match key {
@@ -153,7 +157,7 @@ impl Columns {
 
     /// What a note or an error calls a row.
     pub fn name(&self, question: &Question) -> String {
-        let Question { subject, chain, .. } = question;
+        let (subject, chain) = (&question.subject, question.chain_name());
         if self.has(Key::Chain) { format!("{subject}, {chain}") } else { subject.to_string() }
     }
 
@@ -188,7 +192,8 @@ pub(super) enum Key {
 impl Key {
     fn of(self, question: &Question) -> Option<String> {
         Some(match (self, &question.subject) {
-            (Self::Chain, _) => question.chain.to_string(),
+            (Self::Chain, _) => question.chain_name(),
+            (_, Subject::Matrix(_)) => return None,
             (Self::Height, Subject::Family(family)) => {
                 family.height.map_or(Family::ALL.into(), |height| height.to_string())
             }

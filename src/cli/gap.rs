@@ -167,7 +167,8 @@ fn with_flags(error: Error) -> Error {
 
 fn ask(args: &Args, context: &Context) -> Result<bool> {
     if let Some(path) = &args.matrix {
-        return matrix::gap(&matrix::load(path, &args.model)?, context).map(|()| true);
+        let answer = Question::of_matrix(matrix::load(path, &args.model)?).answer()?;
+        return context.print(&answer, &answer::text(&answer)).map(|()| true);
     }
     let subjects =
         if args.baseline.is_some() && !args.model.is_given() { Vec::new() } else { args.model.subjects()? };
@@ -180,7 +181,7 @@ fn ask(args: &Args, context: &Context) -> Result<bool> {
     let Args { lag, samples, width, tries, per_sweep, .. } = *args;
     let question = |subject: &Subject, chain: &Chain| Question {
         per_sweep,
-        is_external,
+        chain: (!is_external).then(|| chain.clone()),
         method,
         samples,
         lag,

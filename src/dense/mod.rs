@@ -18,6 +18,5 @@ pub use joint::Joint;
 pub use kernel::Kernel;
 pub use mixing::MixingTime;
 pub(crate) use mixing::{Goal, Powers, mixing_time_of};
-pub use modulus::NumericalGap;
-pub(crate) use modulus::numerical_gap_of;
+pub(crate) use modulus::{NumericalGap, numerical_gap_of};
 pub(crate) use spatial::{Conditioned, level_joints, pvm, vertex_joints};

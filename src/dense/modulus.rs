@@ -5,13 +5,12 @@
 //! is in any case the limit of ‖Aᵗ‖^(1/t) (Gelfand's formula).
 
 use nalgebra::{DMatrix, DMatrixViewMut, Schur};
-use serde::Serialize;
 
 use super::{Kernel, law_of};
 use crate::chain::Chain;
 use crate::error::ensure;
 use crate::model::Model;
-use crate::numeric::{Arnoldi, Interval, Noise, Weight, Wide, error_from_shift, larger, multiply};
+use crate::numeric::{Arnoldi, Interval, Noise, Weight, Wide, error_from_shift, jittered, larger, multiply};
 use crate::{Result, limits, parallel, progress};
 
 /// Columns of a product that one thread takes: enough to repay its own packing of the left factor.
@@ -30,13 +29,12 @@ const NEGLIGIBLE: f64 = 1e-150;
 const SQUARINGS_A_TRY: i32 = 6;
 
 /// A gap found in floating point: 1 less the second largest modulus of an eigenvalue.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct NumericalGap {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct NumericalGap {
     /// The gap. It is 0 for a periodic chain.
     pub gap: f64,
-    /// An estimate of its error, and no bound: how far it moves when the matrix is changed by far more than rounding.
-    /// It is large where the eigenvalue is repeated and defective, and so very sensitive.
+    /// The residual of a symmetric iteration. Otherwise an estimate: how far the gap moves under far more than
+    /// rounding. That is large where the eigenvalue is repeated and defective, and so very sensitive.
     pub error: f64,
 }
 
@@ -94,7 +92,7 @@ fn gap(mut columns: DMatrix<f64>, deflate: impl Fn(usize, usize, f64) -> f64) ->
         let deflated = columns.map_with_location(&deflate);
         let rate = -log_radius(&deflated)?;
         if rate >= LEAST_GAP * if squarings == 0 { 1.0 } else { 10.0 } {
-            let again = -log_radius(&moved(&deflated, NOISE, NOISE / n as f64))?;
+            let again = -log_radius(&moved(&deflated))?;
             let [gap, again] = [rate, again].map(|rate| -(-rate * 0.5f64.powi(squarings)).exp_m1());
             let error = gap * error_from_shift((1.0 - again / gap).abs(), n) + NOISE * gap / rate.min(1.0);
             return Ok(NumericalGap { gap, error: error.min(1.0) });
@@ -122,10 +120,10 @@ fn gap(mut columns: DMatrix<f64>, deflate: impl Fn(usize, usize, f64) -> f64) ->
     }
 }
 
-/// The matrix with each entry moved at random, by about `relative` times itself and `absolute`.
-fn moved(matrix: &DMatrix<f64>, relative: f64, absolute: f64) -> DMatrix<f64> {
+/// The matrix with each entry moved at random, by about [`NOISE`] times itself and as much again in each row.
+fn moved(matrix: &DMatrix<f64>) -> DMatrix<f64> {
     let noise = DMatrix::from_vec(matrix.nrows(), matrix.ncols(), Noise(2).vector(matrix.len()));
-    matrix.zip_map(&noise, |entry, noise| entry + (relative * entry + absolute) * noise)
+    matrix.zip_map(&noise, |entry, noise| entry + NOISE * (entry + 1.0 / matrix.nrows() as f64) * noise)
 }
 
 fn squared(matrix: &DMatrix<f64>) -> DMatrix<f64> {
@@ -179,9 +177,7 @@ fn log_radius(matrix: &DMatrix<f64>) -> Result<f64> {
 /// The logarithm of the spectral radius of a matrix of norm 1, if the QR algorithm converges. No order or
 /// vector is wanted, so nalgebra's real Schur form serves, at under half the cost of our complex one.
 fn by_qr(matrix: &DMatrix<f64>) -> Option<f64> {
-    // Noise of the size of a rounding keeps a matrix of low rank from underflowing into NaN.
-    let (n, size) = (matrix.nrows(), f64::EPSILON * matrix.amax());
-    let schur = Schur::try_new(moved(matrix, 0.0, size), f64::EPSILON, 30 * n)?;
+    let schur = Schur::try_new(jittered(matrix), f64::EPSILON, 30 * matrix.nrows())?;
     let moduli = schur.complex_eigenvalues().map(|value| value.re.hypot(value.im));
     Some(moduli.iter().copied().fold(0.0, larger).ln()).filter(|log| !log.is_nan())
 }

@@ -16,7 +16,6 @@ mod tree;
 mod written;
 
 use rand::Rng;
-use serde::Serialize;
 
 use self::bonds::Bonds;
 use self::clusters::{VertexSets, Wolff};
@@ -28,6 +27,7 @@ use self::tiles::{Move, Tiles};
 use self::tree::{Sectors, Shallow, TreeKernel};
 use self::written::ExplicitMatrix;
 use crate::chain::Chain;
+use crate::dense::NumericalGap;
 use crate::error::ensure;
 use crate::model::{Blocks, Model};
 use crate::numeric::{Arnoldi, Eigenpair, Lanczos, Natural, Noise, Ritz, smaller};
@@ -36,35 +36,6 @@ use crate::{Error, Result, limits};
 
 /// Models with more free vertices than this are refused unbuilt.
 const VERTICES: usize = 64;
-
-/// A gap found by the Lanczos iteration, or by Arnoldi's for a chain that is not reversible.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct RitzGap {
-    /// One minus the largest modulus of a Ritz value.
-    pub gap: f64,
-    /// Rounding apart, an eigenvalue lies within this of the Ritz value. For a chain that is not reversible it is an
-    /// estimate, from how far two runs differ.
-    pub residual: f64,
-    /// How often the kernel was applied, over all sectors.
-    pub iterations: usize,
-}
-
-impl RitzGap {
-    /// The gap of `chain` on `model`, to a relative 1e-8. Refuses a job past [`limits::MEMORY`], and a gap
-    /// below [`limits::LANCZOS_GAP`].
-    ///
-    /// ```
-    /// use swtree::{Boundary, Chain, Model, RitzGap, Seed};
-    ///
-    /// let model = Model::tree(2, 3, 2, 1.2, Boundary::Mono)?;
-    /// let found = RitzGap::of(&model, &Chain::Sw, Seed::new(0))?;
-    /// assert_eq!(format!("{:.8}", found.gap), "0.45478726");
-    /// # Ok::<(), swtree::Error>(())
-    /// ```
-    pub fn of(model: &Model, chain: &Chain, seed: impl Into<Seed>) -> Result<Self> {
-        Plan::new(model, chain)?.gap(seed.into())
-    }
-}
 
 /// The quickest operator that fits in memory for a chain on a model.
 #[derive(Debug)]
@@ -107,11 +78,11 @@ impl Plan {
     }
 
     /// The gap to a relative 1e-8, or a refusal where doubles cannot resolve it.
-    pub fn gap(&self, seed: Seed) -> Result<RitzGap> {
+    pub fn gap(&self, seed: Seed) -> Result<NumericalGap> {
         // Inside the thread pool, a parallel pass starts without waking anyone.
-        let Ritz { radius, residual, iterations } =
+        let Ritz { radius, residual, .. } =
             rayon::scope(|_| second_eigenvalue(&*self.method, self.is_reversible, noise(seed)))?;
-        Ok(RitzGap { gap: 1.0 - radius, residual, iterations })
+        Ok(NumericalGap { gap: 1.0 - radius, error: residual })
     }
 
     /// √μ, and the `count` other eigenpairs of largest modulus, with entries in the order of the states' numbers.

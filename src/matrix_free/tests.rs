@@ -10,7 +10,7 @@ fn methods(model: &Model, chain: &Chain) -> Result<Vec<Box<dyn Representation>>>
 }
 
 fn gap(model: &Model, chain: &Chain) -> Result<f64> {
-    Ok(RitzGap::of(model, chain, Seed::new(0))?.gap)
+    Ok(Plan::new(model, chain)?.gap(Seed::new(0))?.gap)
 }
 
 /// Whether `method` finds `truth` to a relative 1e-8, or rightly refuses it as too small.
@@ -107,10 +107,10 @@ fn errors_of_action(model: &Model, chain: &Chain) -> Result<Vec<(String, f64)>> 
 #[test]
 fn every_operator_acts_as_the_dense_kernel_on_general_systems() {
     let expected: [(&str, &[&str]); 5] = [
-        ("sw", &["Tree", "EdgeSets", "VertexSets"]),
+        ("sw", &["TreeKernel", "EdgeSets", "VertexSets"]),
         ("wolff", &["Wolff"]),
-        ("scan", &["Tiles", "Sites"]),
-        ("glauber", &["Tiles", "Sites"]),
+        ("scan", &["Tiles", "SiteUpdates"]),
+        ("glauber", &["Tiles", "SiteUpdates"]),
         ("sw:glauber", &["Tiles"]),
     ];
     for (name, operators) in expected {
@@ -166,11 +166,12 @@ fn gaps_of_general_systems_agree_with_the_dense_kernel() {
     let mut answered = 0;
     let holds = |model: &Model| {
         let truth = numerical_gap_of(model, &Chain::Scan)?;
-        let Some(found) = crate::error::within_reach(RitzGap::of(model, &Chain::Scan, 0))? else {
+        let Some(found) = crate::error::within_reach(Plan::new(model, &Chain::Scan)?.gap(Seed::new(0)))?
+        else {
             return Ok(truth.gap < limits::LANCZOS_GAP);
         };
-        answered += usize::from(found.residual + truth.error < 1e-8 * truth.gap);
-        Ok((found.gap - truth.gap).abs() <= 1e-8 * truth.gap + found.residual + truth.error)
+        answered += usize::from(found.error + truth.error < 1e-8 * truth.gap);
+        Ok((found.gap - truth.gap).abs() <= 1e-8 * truth.gap + found.error + truth.error)
     };
     assert_eq!(search(Models::systems(), 60, 0, holds), Ok(None));
     assert!(answered >= 40, "only {answered} of 60 scans got an accurate gap");
@@ -286,7 +287,7 @@ fn the_thread_count_changes_no_bit() {
         (3, 1, "free", "rc-heat-bath"),
     ] {
         let model = Model::tree(arity, height, 2, 0.9, boundary.parse().unwrap()).unwrap();
-        let run = || RitzGap::of(&model, &name.parse().unwrap(), Seed::new(7)).unwrap();
+        let run = || Plan::new(&model, &name.parse().unwrap()).unwrap().gap(Seed::new(7)).unwrap();
         assert_eq!(pool(1).install(run), pool(3).install(run));
     }
 }
@@ -296,7 +297,7 @@ fn the_thread_count_changes_no_bit_on_lattices() {
     let pool = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
     for (chain, sides) in [(Chain::Sw, [3, 3]), (Chain::Wolff, [3, 3]), (Chain::Scan, [3, 4])] {
         let model = lattice(LatticeKind::Triangular, &sides, 2, 0.3, Terms::Same(1.0), 0.2);
-        let run = || RitzGap::of(&model, &chain, 7).unwrap();
+        let run = || Plan::new(&model, &chain).unwrap().gap(Seed::new(7)).unwrap();
         assert_eq!(pool(1).install(run), pool(3).install(run));
     }
 }

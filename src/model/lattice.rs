@@ -3,12 +3,13 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::error::{ensure, excerpt};
+use crate::error::{ensure, excerpt, from_name};
 use crate::{Error, Result, limits};
 
 /// A kind of [`Lattice`]. It parses from, and prints as, its name in lower case.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, strum::Display, strum::VariantArray)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum LatticeKind {
     /// Edges go to +x.
     Chain,
@@ -44,31 +45,7 @@ impl LatticeKind {
     }
 }
 
-impl fmt::Display for LatticeKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Chain => "chain",
-            Self::Square => "square",
-            Self::Triangular => "triangular",
-            Self::Cubic => "cubic",
-        })
-    }
-}
-
-impl FromStr for LatticeKind {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        Self::ALL.into_iter().find(|kind| kind.to_string().eq_ignore_ascii_case(text.trim())).ok_or_else(
-            || {
-                Error::Invalid(format!(
-                    "a lattice is chain, square, triangular or cubic, not {:?}",
-                    excerpt(text)
-                ))
-            },
-        )
-    }
-}
+from_name!(LatticeKind, "lattice");
 
 /// A box of a lattice. The site (x, y, z) is vertex x + Lx·(y + Ly·z), and edges are listed vertex by vertex.
 ///

@@ -2,7 +2,7 @@
 
 use nalgebra::{Complex, ComplexField, DMatrix, DVector, Hessenberg};
 
-use super::symmetric::{shaken, symmetric_eigen};
+use super::{jittered, symmetric_eigen};
 use crate::Result;
 use crate::error::ensure;
 
@@ -39,7 +39,7 @@ impl Schur {
             let t = DMatrix::from_diagonal(&eigenvalues.select_rows(&order));
             return Ok(Self { q: complex(eigenvectors.select_columns(&order)), t: complex(t), is_symmetric });
         }
-        let (q, t) = Hessenberg::new(shaken(matrix)).unpack();
+        let (q, t) = Hessenberg::new(jittered(matrix)).unpack();
         let mut form = Self { q: complex(q), t: complex(t), is_symmetric };
         form.triangulate(f64::EPSILON * matrix.norm())?;
         for end in 1..n {

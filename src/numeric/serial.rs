@@ -5,13 +5,29 @@
 use std::fmt::Display;
 
 use serde::ser::SerializeStruct;
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde_json::Value;
 
-use super::{Figure, Interval, Natural, Wide};
+use super::{Figure, Interval, Natural, Weight, Wide, parse_rational};
 
 impl Serialize for Wide {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         double_or(*self, self, serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Wide {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let value = Value::deserialize(deserializer)?;
+        let decimal = |text: &str| {
+            let (digits, tens) = text.split_once('e').unwrap_or((text, "0"));
+            let (digits, tens) =
+                (Self::from(&parse_rational("a number", digits).ok()?), tens.parse::<i32>().ok()?);
+            let scale = Self::whole(10).power(tens.unsigned_abs() as usize);
+            Some(if tens < 0 { digits / scale } else { digits * scale })
+        };
+        let number = value.as_f64().map(Self::from).or_else(|| decimal(value.as_str()?));
+        number.ok_or_else(|| de::Error::custom(format_args!("{value} is not a number")))
     }
 }
 

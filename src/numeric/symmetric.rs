@@ -3,6 +3,7 @@
 use nalgebra::{DMatrix, DVector, DVectorView};
 
 use super::cholesky::{Cholesky, roundings};
+use super::eigen::jittered;
 use super::{Interval, Lanczos, Noise, ROWS_A_TASK, Weight, Wide, larger};
 use crate::parallel;
 
@@ -114,45 +115,6 @@ impl Symmetric {
             |ritz| (3.0 * ritz.radius - 1.0) * size,
         )
     }
-}
-
-/// The eigenvalues of a symmetric matrix, and orthonormal eigenvectors as columns. Jacobi's rotations polish nalgebra's
-/// vectors, until they diagonalise the matrix to within a few roundings.
-pub(crate) fn symmetric_eigen(matrix: &DMatrix<f64>) -> (DVector<f64>, DMatrix<f64>) {
-    let (n, mut vectors) = (matrix.nrows(), jittered(matrix).symmetric_eigen().eigenvectors);
-    let mut form = vectors.transpose() * matrix * &vectors;
-    form.fill_upper_triangle_with_lower_triangle();
-    let negligible = f64::EPSILON * form.amax();
-    for (i, j) in (0..3).flat_map(|_sweep| (0..n).flat_map(|i| (0..i).map(move |j| (i, j)))) {
-        if form[(i, j)].abs() > negligible {
-            let (sin, cos) = (0.5 * (2.0 * form[(i, j)] / (form[(i, i)] - form[(j, j)])).atan()).sin_cos();
-            let turn = |matrix: &mut DMatrix<f64>, a: (usize, usize), b: (usize, usize)| {
-                (matrix[a], matrix[b]) =
-                    (cos * matrix[a] + sin * matrix[b], cos * matrix[b] - sin * matrix[a]);
-            };
-            (0..n).for_each(|k| turn(&mut vectors, (k, i), (k, j)));
-            (0..n).for_each(|k| turn(&mut form, (k, i), (k, j)));
-            (0..n).for_each(|k| turn(&mut form, (i, k), (j, k)));
-        }
-    }
-    (form.diagonal(), vectors)
-}
-
-/// A symmetric matrix moved by less than one rounding of its largest entry in each row, and made generic.
-///
-/// On a matrix that is nearly of low rank, each Householder step leaves a remainder some 1e-16 of the one before.
-/// Their squares soon underflow, and nalgebra's eigenvalues come out NaN. Noise keeps the remainders up.
-pub(super) fn jittered(matrix: &DMatrix<f64>) -> DMatrix<f64> {
-    let mut moved = shaken(matrix);
-    moved.fill_upper_triangle_with_lower_triangle();
-    moved
-}
-
-/// Likewise for any square matrix.
-pub(super) fn shaken(matrix: &DMatrix<f64>) -> DMatrix<f64> {
-    let n = matrix.nrows();
-    let size = f64::EPSILON * matrix.amax() / (n as f64).sqrt();
-    DMatrix::from_vec(n, n, Noise(1).vector(n * n)) * size + matrix
 }
 
 #[cfg(test)]

@@ -1,13 +1,11 @@
 //! The states that replicas start from.
 
-use std::fmt;
-use std::str::FromStr;
 use std::sync::Arc;
 
 use super::exact::{ExactEdgeSets, ExactSampler, Recursion};
 use super::heap::Heap;
 use crate::chain::Chain;
-use crate::error::{ensure, excerpt};
+use crate::error::{ensure, from_name};
 use crate::model::{Graph, Model, Potts, RandomCluster, Spin};
 use crate::numeric::{Rational, Wide};
 use crate::random::{Source, Stream};
@@ -17,7 +15,8 @@ use crate::{Error, Result, limits};
 const FEW_EDGE_SETS: usize = 1 << 12;
 
 /// Where each replica of a [`Sampler`](super::Sampler) starts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum Start {
     /// An exact sample of the stationary law, wherever an [`ExactSampler`] reaches.
     Gibbs,
@@ -46,33 +45,7 @@ impl Start {
     }
 }
 
-impl FromStr for Start {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let starts = [Self::Gibbs, Self::Mono, Self::Random, Self::Empty, Self::Wrong];
-        starts.into_iter().find(|start| text.trim().eq_ignore_ascii_case(&start.to_string())).ok_or_else(
-            || {
-                Error::Invalid(format!(
-                    "unknown start {:?}; the starts are gibbs, mono, random, empty and wrong",
-                    excerpt(text)
-                ))
-            },
-        )
-    }
-}
-
-impl fmt::Display for Start {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Gibbs => "gibbs",
-            Self::Mono => "mono",
-            Self::Random => "random",
-            Self::Empty => "empty",
-            Self::Wrong => "wrong",
-        })
-    }
-}
+from_name!(Start, "start");
 
 /// A law on `0..len` that is drawn from in logarithmic time: a heap of the weights under each node.
 #[derive(Debug)]

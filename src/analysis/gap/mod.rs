@@ -4,6 +4,7 @@ mod advice;
 mod baseline;
 mod bracket;
 mod estimate;
+mod matrix;
 mod method;
 mod question;
 mod slowest;
@@ -31,7 +32,7 @@ pub(crate) use uniform::proved_by_percolation;
 pub use uniform::{Family, Route, uniform_gap};
 
 use crate::chain::Chain;
-use crate::dense::{gap_of, numerical_gap_of};
+use crate::dense::{NumericalGap, gap_of, numerical_gap_of};
 use crate::error::{ensure, within_reach};
 use crate::matrix_free::Plan;
 use crate::model::Model;
@@ -67,7 +68,7 @@ pub struct Gap {
     pub interval: Option<[f64; 2]>,
     /// For an estimate, the steps between the states that it compared.
     pub lag: Option<u64>,
-    /// For Lanczos, how far the eigenvalue found can be from a true one. For Arnoldi, an estimate of that.
+    /// For Lanczos, how far the eigenvalue found can be from a true one. For Arnoldi and for a matrix, an estimate of that.
     pub residual: Option<f64>,
     /// For a bracket, the numbers that the paper's proof ran on.
     pub proof: Option<Proof>,
@@ -204,15 +205,16 @@ fn iterated(model: &Model, chain: &Chain, patience: f64, seed: Seed) -> Result<G
             TooLarge,
             "the iteration takes about {seconds:.0} s; ask for it with `method {method}`"
         );
-        plan.gap(seed).map(|found| (found.gap, found.residual))
+        plan.gap(seed)
     };
-    let from_matrix = || numerical_gap_of(model, chain).map(|found| (found.gap, found.error));
-    let (gap, residual) = match chain.state_count(model).filter(|_| method == Method::Arnoldi) {
-        Some(..=SMALL) => from_matrix(),
-        // Powers of the matrix keep the digits of a gap that is too small for the iteration.
-        Some(..=limits::DENSE_STATES) => within_reach(without_matrix())?.map_or_else(from_matrix, Ok),
-        _ => without_matrix(),
-    }?;
+    let from_matrix = || numerical_gap_of(model, chain);
+    let NumericalGap { gap, error: residual } =
+        match chain.state_count(model).filter(|_| method == Method::Arnoldi) {
+            Some(..=SMALL) => from_matrix(),
+            // Powers of the matrix keep the digits of a gap that is too small for the iteration.
+            Some(..=limits::DENSE_STATES) => within_reach(without_matrix())?.map_or_else(from_matrix, Ok),
+            _ => without_matrix(),
+        }?;
     let is_sensitive = method == Method::Arnoldi && residual > 1e-8 * gap;
     let note = is_sensitive.then(|| {
         format!(

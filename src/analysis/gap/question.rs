@@ -1,6 +1,7 @@
 //! A row of a table of gaps: what is asked, and what was found.
 
 use std::fmt;
+use std::sync::Arc;
 
 use dashu::base::UnsignedAbs;
 use serde::{Serialize, Serializer};
@@ -11,6 +12,7 @@ use super::{
     slowest_boundary, uniform_gap,
 };
 use crate::chain::Chain;
+use crate::dense::FiniteChain;
 use crate::error::ensure;
 use crate::model::Model;
 use crate::numeric::serial::Whole;
@@ -25,6 +27,8 @@ pub enum Subject {
     Family(Family),
     /// This model's tree, under the slowest boundary that a search finds.
     Worst(Model),
+    /// A transition matrix, which is its own chain.
+    Matrix(Arc<FiniteChain>),
 }
 
 impl Subject {
@@ -50,6 +54,10 @@ impl fmt::Display for Subject {
             Self::One(model) => model.fmt(f),
             Self::Family(family) => family.fmt(f),
             Self::Worst(model) => f.write_str(&model.to_string().replace("mono", Self::WORST)),
+            Self::Matrix(matrix) => {
+                let balance = if matrix.is_reversible() { "reversible" } else { "not reversible" };
+                write!(f, "{0} by {0}, {balance}", matrix.stationary().len())
+            }
         }
     }
 }
@@ -71,9 +79,8 @@ impl fmt::Display for Subject {
 pub struct Question {
     /// The model or models.
     pub subject: Subject,
-    /// The chain, unless the question is about an [external](Self::of_sampler) sampler.
-    pub chain: Chain,
-    pub(crate) is_external: bool,
+    /// The built-in chain. A question about a [sampler](Self::of_sampler) or a [matrix](Self::of_matrix) has none.
+    pub chain: Option<Chain>,
     /// The way to find the gap.
     pub method: Method,
     /// The steps behind an estimate, as for [`estimate_gap`](super::estimate_gap).
@@ -96,11 +103,13 @@ impl Question {
 
     /// Asks for the gap of `chain` by [`Method::Auto`], with seed 0.
     pub fn new(subject: impl Into<Subject>, chain: Chain) -> Self {
-        let subject = subject.into();
+        Self::about(subject.into(), Some(chain))
+    }
+
+    fn about(subject: Subject, chain: Option<Chain>) -> Self {
         Self {
             subject,
             chain,
-            is_external: false,
             method: Method::Auto,
             samples: None,
             lag: None,
@@ -113,22 +122,31 @@ impl Question {
 
     /// Asks for an estimate of the gap of a sampler that is not built in. [`Question::answer_with`] takes the sampler.
     pub fn of_sampler(subject: impl Into<Subject>) -> Self {
-        Self { is_external: true, method: Method::Estimate, ..Self::new(subject, Chain::Sw) }
+        Self { method: Method::Estimate, ..Self::about(subject.into(), None) }
     }
 
-    /// Whether it is about such a sampler.
+    /// Asks for the gap of a transition matrix.
+    pub fn of_matrix(matrix: FiniteChain) -> Self {
+        Self::about(Subject::Matrix(matrix.into()), None)
+    }
+
+    /// Whether it is about a sampler that is not built in.
     pub fn is_external(&self) -> bool {
-        self.is_external
+        self.chain.is_none() && !matches!(self.subject, Subject::Matrix(_))
     }
 
     /// The name of the chain, or `external`.
     pub fn chain_name(&self) -> String {
-        if self.is_external { Self::EXTERNAL.into() } else { self.chain.to_string() }
+        self.chain.as_ref().map_or(Self::EXTERNAL.into(), Chain::to_string)
     }
 
     /// Refuses settings that do not go together.
     pub(crate) fn check(&self) -> Result<()> {
-        if self.is_external {
+        if let Subject::Matrix(_) = self.subject {
+            let plain = Self { seed: self.seed, ..Self::about(self.subject.clone(), None) };
+            ensure!(*self == plain, Unsupported, "a matrix takes no chain, and chooses its own method");
+        }
+        if self.is_external() {
             ensure!(
                 !self.per_sweep,
                 Unsupported,
@@ -177,42 +195,40 @@ impl Question {
     /// Does the work.
     pub fn answer(&self) -> Result<Answer> {
         self.check()?;
-        ensure!(!self.is_external, Invalid, "this is about a sampler of your own, and none was given");
-        let (gap, slowest) = match &self.subject {
-            Subject::One(model) => (self.gap_of(model)?, None),
-            Subject::Family(family) => (uniform_gap(family, &self.chain)?, None),
-            Subject::Worst(model) => {
-                let slowest = slowest_boundary(model, &self.chain, self.tries, self.seed)?;
-                (self.gap_of(&slowest.model)?, Some(slowest))
+        let (gap, slowest) = match (&self.subject, &self.chain) {
+            (Subject::Matrix(matrix), _) => (matrix.gap_report()?, None),
+            (_, None) => {
+                return Err(Error::Invalid("this is about a sampler of your own, and none was given".into()));
+            }
+            (Subject::One(model), Some(chain)) => (self.gap_of(model, chain)?, None),
+            (Subject::Family(family), Some(chain)) => (uniform_gap(family, chain)?, None),
+            (Subject::Worst(model), Some(chain)) => {
+                let slowest = slowest_boundary(model, chain, self.tries, self.seed)?;
+                (self.gap_of(&slowest.model, chain)?, Some(slowest))
             }
         };
         let mut answer = Answer { question: self.clone(), gap, slowest, per_sweep: None };
-        let swept = answer.model().filter(|_| self.per_sweep);
-        answer.per_sweep = swept.map(|model| PerSweep::of(model, &self.chain, &answer.gap)).transpose()?;
+        let swept = answer.model().zip(self.chain.as_ref()).filter(|_| self.per_sweep);
+        answer.per_sweep = swept.map(|(model, chain)| PerSweep::of(model, chain, &answer.gap)).transpose()?;
         Ok(answer)
     }
 
     /// Does the work on `sampler`, if the question is about one.
     pub(crate) fn answer_external(&self, sampler: &mut dyn External) -> Result<Answer> {
         self.check()?;
-        let (true, Subject::One(model)) = (self.is_external, &self.subject) else {
-            return Err(Error::Invalid(format!(
-                "this is about {}, which is built in and needs no sampler",
-                self.chain
-            )));
+        let (None, Subject::One(model)) = (&self.chain, &self.subject) else {
+            return Err(Error::Invalid("this question has its own chain, and needs no sampler".into()));
         };
         estimate::check(self.samples, self.lag)?;
         let (gap, samples) = estimate::of_sampler(model, sampler, self.samples, self.lag, self.seed.into())?;
         Ok(Answer { question: Self { samples, ..self.clone() }, gap, slowest: None, per_sweep: None })
     }
 
-    fn gap_of(&self, model: &Model) -> Result<Gap> {
+    fn gap_of(&self, model: &Model, chain: &Chain) -> Result<Gap> {
         match (self.method, self.width) {
-            (_, Some(width)) => bracket_gap(model, &self.chain, width),
-            (Method::Estimate, _) => {
-                estimate_at(model, &self.chain, self.samples, self.lag, self.seed.into())
-            }
-            (method, _) => gap(model, &self.chain, method, self.seed),
+            (_, Some(width)) => bracket_gap(model, chain, width),
+            (Method::Estimate, _) => estimate_at(model, chain, self.samples, self.lag, self.seed.into()),
+            (method, _) => gap(model, chain, method, self.seed),
         }
     }
 }
@@ -232,7 +248,7 @@ pub struct Answer {
 }
 
 impl Answer {
-    /// The model whose gap it is, unless the subject is a family.
+    /// The model whose gap it is, unless the subject is a family or a matrix.
     pub fn model(&self) -> Option<&Model> {
         match &self.question.subject {
             Subject::One(model) => Some(model),
@@ -268,6 +284,10 @@ impl Serialize for Answer {
                 json!({"upper": null, "route": route, "chain": self.question.chain_name()}),
                 json!(family),
             ]);
+        }
+        if let Subject::Matrix(matrix) = &self.question.subject {
+            let (states, reversible) = (matrix.stationary().len(), matrix.is_reversible());
+            parts.push(json!({"error": self.gap.residual, "states": states, "reversible": reversible}));
         }
         parts.extend(self.slowest.as_ref().map(|slowest| json!(slowest)));
         parts.extend(self.per_sweep.as_ref().map(|per_sweep| json!({"per_sweep": per_sweep})));

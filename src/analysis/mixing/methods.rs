@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::bound::Decay;
 use super::distinguish::Runs;
 use super::{
@@ -271,7 +269,7 @@ pub(crate) fn heat_bath_meetings(
     seed: Seed,
 ) -> Result<Vec<Option<u64>>> {
     progress::report(|| format!("coupling all starts, {runs} times"));
-    (0..runs as u64).into_par_iter().map(|run| meeting(seed.child(run))).collect()
+    crate::parallel::map(0..runs, |run| meeting(seed.child(run as u64))).into_iter().collect()
 }
 
 /// One of N states has a mass of at most 1/N, and at β = 0 each has.

@@ -47,6 +47,12 @@ enum Matrix {
     Doubles(NormalisedRows),
 }
 
+impl PartialEq for FiniteChain {
+    fn eq(&self, other: &Self) -> bool {
+        self.kernel() == other.kernel() && self.note() == other.note()
+    }
+}
+
 impl FiniteChain {
     /// The chain with this kernel. Refuses one with more than one stationary law.
     pub fn new(kernel: Kernel<Rational>) -> Result<Self> {
@@ -208,8 +214,8 @@ impl FiniteChain {
         }
     }
 
-    /// A certified enclosure of the gap, 1 − max(|λ₂|, |λ_min|). Refuses a chain that is not reversible, for which
-    /// there is [`FiniteChain::numerical_gap`].
+    /// A certified enclosure of the gap, 1 − max(|λ₂|, |λ_min|). Refuses a chain that is not reversible;
+    /// [`FiniteChain::gap_report`] takes any.
     ///
     /// Doubles that balance only up to rounding are averaged with their time reversal, and the enclosure
     /// is of that reversible chain. If the rows had lost digits, it is widened to hold the gap of every
@@ -237,17 +243,7 @@ impl FiniteChain {
     /// The gap of any chain, reversible or not, in floating point: 1 less the second largest modulus of an eigenvalue.
     ///
     /// It is that of the rows as given: its error does not cover digits that they had lost.
-    ///
-    /// ```
-    /// use swtree::FiniteChain;
-    ///
-    /// // A drift round a triangle, with the eigenvalues 1 and (1 ± i√3)/4.
-    /// let chain = FiniteChain::from_rows([[0.5, 0.5, 0.0], [0.0, 0.5, 0.5], [0.5, 0.0, 0.5]])?;
-    /// assert!(chain.gap().is_err());
-    /// assert!((chain.numerical_gap()?.gap - 0.5).abs() < 1e-12);
-    /// # Ok::<(), swtree::Error>(())
-    /// ```
-    pub fn numerical_gap(&self) -> Result<NumericalGap> {
+    pub(crate) fn numerical_gap(&self) -> Result<NumericalGap> {
         self.enclosed().map(|entry| entry.midpoint()).numerical_gap(&self.weights())
     }
 

@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use nalgebra::DMatrix;
 use pulp::{Arch, Simd, WithSimd};
-use rayon::prelude::*;
+
+use crate::parallel;
 
 /// Doubles in a cache line, and in the widest register.
 const LINE: usize = 8;
@@ -176,8 +177,8 @@ pub(super) fn kronecker_in_parallel(
 
 fn rotate_in_parallel(factor: &impl Rotation, x: &[f64], Images { entries, weight, add, .. }: Images) {
     let (n, width) = (factor.states(), strip_width(factor.states()));
-    let strips = entries[..x.len()].par_chunks_mut(width * n).enumerate();
-    strips.for_each_init(BufferPool::default, |pool, (index, entries)| {
+    let mut strips = Vec::from_iter(entries[..x.len()].chunks_mut(width * n));
+    parallel::for_each_with(&mut strips, 1, |index, entries, pool| {
         let strip = ColumnVectors::new(x, x.len() / n).strip(index * width, width);
         factor.rotate(strip, Images { entries, stride: n, weight, add }, pool);
     });

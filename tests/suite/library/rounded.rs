@@ -29,11 +29,13 @@ fn bounds_hold_the_answers_from_before_the_rounding_and_are_narrow() {
             (FiniteChain::from_rows(rows(seed)).unwrap(), rows(seed).iter().map(line).collect::<String>());
         let saved = FiniteChain::read(Table::from_bytes(text.as_bytes()).unwrap()).unwrap();
 
-        let (truth, bounds) =
-            (whole.numerical_gap().unwrap().gap, saved.gap_report().unwrap().bounds.unwrap());
+        let (truth, bounds) = (
+            whole.gap_report().unwrap().value.unwrap().to_f64(),
+            saved.gap_report().unwrap().bounds.unwrap(),
+        );
         assert!(bounds.overlaps(&truth.into()), "{truth} is outside {bounds}:\n{text}");
         narrow += usize::from(bounds.relative_width() < 1e-3);
-        moved += usize::from((saved.numerical_gap().unwrap().gap - truth).abs() > 1e-9);
+        moved += usize::from((1.0 - saved.spectrum(2, 0).unwrap().modes[1].modulus() - truth).abs() > 1e-9);
 
         let [truth, found] = [&whole, &saved].map(|chain| chain.spectrum(3, 0).unwrap());
         for (truth, mode) in truth.modes.iter().zip(&found.modes) {

@@ -4,6 +4,7 @@ use std::f64::consts::{LN_2, SQRT_2};
 
 use serde::Serialize;
 
+use super::numbers::Numbers;
 use crate::analysis::gap::{Method, Question, Subject};
 use crate::numeric::Wide;
 
@@ -17,19 +18,6 @@ const TWO_STATES: f64 = 0.1;
 const NOTICED: f64 = 4.0;
 /// Likewise the least difference of their logarithms.
 const WORTH_NOTICING: f64 = 0.1;
-
-/// What a row says of the gap.
-#[derive(Clone, Copy)]
-pub(super) struct Numbers {
-    pub gap: Option<Wide>,
-    pub lower: Option<Wide>,
-    pub upper: Option<Wide>,
-    pub residual: Option<f64>,
-    pub interval: Option<[f64; 2]>,
-    pub lag: Option<u64>,
-    /// Whether `lower` came from the induction on the compressed kernel, which format 2 used for all heights.
-    pub is_by_induction: bool,
-}
 
 /// How a rerun compares with its saved row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -57,7 +45,7 @@ impl Change {
     }
 }
 
-pub(super) fn change(old: Numbers, new: Numbers, question: &Question) -> Change {
+pub(super) fn change(old: &Numbers, new: &Numbers, question: &Question) -> Change {
     if question.is_external() {
         return of_sampler(old, new).unwrap_or(Change::Differs);
     }
@@ -68,16 +56,16 @@ pub(super) fn change(old: Numbers, new: Numbers, question: &Question) -> Change 
     match [false, true].map(|may_narrow| agree(old, new, question.method, may_narrow)) {
         [true, _] => Change::None,
         [_, true] => Change::Tighter,
-        _ if had_fewer_features && new.lag.is_some() && new.gap < old.gap => Change::Tighter,
-        _ if old.is_by_induction && is_near(old.lower, new.lower) => Change::None,
+        _ if had_fewer_features && new.lag.is_some() && new.gap() < old.gap() => Change::Tighter,
+        _ if old.is_by_induction() && is_near(old.lower, new.lower) => Change::None,
         _ => Change::Differs,
     }
 }
 
 /// Compares two estimates that share no randomness, as a changed sampler does not with its former self. None unless both
 /// are estimates.
-fn of_sampler(old: Numbers, new: Numbers) -> Option<Change> {
-    let size = |row: Numbers| row.gap.or(Some(row.interval?[1].into()));
+fn of_sampler(old: &Numbers, new: &Numbers) -> Option<Change> {
+    let size = |row: &Numbers| row.gap().or(Some(row.interval?[1].into()));
     let (fall, [low, high]) = ((size(old)? / size(new)?).ln(), new.interval?);
     if old.interval?[0] <= 0.0 || low <= 0.0 {
         // One of the two is only a bound from above.
@@ -103,7 +91,7 @@ fn of_sampler(old: Numbers, new: Numbers) -> Option<Change> {
 ///
 /// Every allowance comes from the rerun. One taken from the saved row would grow with the edit that it
 /// should notice. With `may_narrow` a saved bracket may know less than the rerun, but not otherwise.
-fn agree(old: Numbers, new: Numbers, method: Method, may_narrow: bool) -> bool {
+fn agree(old: &Numbers, new: &Numbers, method: Method, may_narrow: bool) -> bool {
     let is_enclosure = matches!(method, Method::Certified | Method::Formula);
     let width = new.upper.zip(new.lower).map_or(Wide::ZERO, |(upper, lower)| upper - lower);
     // Both runs' accuracies together, as the two are alike.
@@ -124,8 +112,8 @@ fn agree(old: Numbers, new: Numbers, method: Method, may_narrow: bool) -> bool {
     let in_order =
         |low: Option<Wide>, high: Option<Wide>| low.zip(high).is_none_or(|(low, high)| low <= high);
     let may_narrow = may_narrow && !is_enclosure;
-    let sampled = |numbers: Numbers, end: usize| numbers.interval.map(|ends| Wide::from(ends[end]));
-    same_value(old.gap, new.gap)
+    let sampled = |numbers: &Numbers, end: usize| numbers.interval.map(|ends| Wide::from(ends[end]));
+    same_value(old.gap(), new.gap())
         && (0..2).all(|end| same_value(sampled(old, end), sampled(new, end)))
         && (same_end(old.lower, new.lower) || (may_narrow && new.lower.is_some() && in_order(old.lower, new.lower)))
         && (same_end(old.upper, new.upper) || (may_narrow && new.upper.is_some() && in_order(new.upper, old.upper)))

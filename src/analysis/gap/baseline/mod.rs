@@ -1,63 +1,38 @@
 //! Saved tables of gaps, and their comparison with a rerun.
 
 mod change;
+mod numbers;
 
 use std::fmt;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize, Serializer};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 pub use change::Change;
-use change::{Numbers, change};
+use change::change;
+use numbers::Numbers;
 
-use super::{Answer, Family, Method, Question, Subject};
+use super::{Answer, Family, Gap, Method, Question, Subject};
 use crate::error::ensure;
 use crate::files::read_text;
 use crate::model::Model;
-use crate::numeric::{Weight, Wide, parse_rational};
 use crate::{Error, Result, limits, progress};
 
-/// An [`Answer`] as it was serialised. Numbers that a double cannot hold are strings.
+/// An [`Answer`] as it was serialised.
 #[derive(Clone, Debug, Deserialize)]
 struct Row {
     /// A row about a family of trees has no model, and no seed.
     model: Option<String>,
     chain: String,
     method: String,
+    /// A number, or a string if it is large.
     seed: Option<Value>,
     samples: Option<u64>,
-    gap: Option<Value>,
-    lower: Option<Value>,
-    upper: Option<Value>,
-    residual: Option<f64>,
-    interval: Option<[f64; 2]>,
     width: Option<f64>,
-    per_sweep: Option<Map<String, Value>>,
-    lag: Option<u64>,
-    side: Option<String>,
-    route: Option<String>,
-}
-
-fn typed(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), String::from)
-}
-
-fn read(value: Option<&Value>) -> Result<Option<Wide>> {
-    let wide = |value: &Value| {
-        if let Some(double) = value.as_f64() {
-            return Ok(double.into());
-        }
-        let text = typed(value);
-        let (digits, tens) = text.split_once('e').unwrap_or((&text, "0"));
-        let tens: i32 = tens.parse().map_err(|_| Error::Invalid(format!("{value} is not a number")))?;
-        let (digits, scale) = (
-            Wide::from(&parse_rational("a gap", digits)?),
-            Wide::whole(10).power(tens.unsigned_abs() as usize),
-        );
-        Ok(if tens < 0 { digits / scale } else { digits * scale })
-    };
-    value.map(wide).transpose()
+    #[serde(flatten)]
+    numbers: Numbers,
+    per_sweep: Option<Numbers>,
 }
 
 fn not_a_row(why: impl fmt::Display) -> Error {
@@ -65,16 +40,12 @@ fn not_a_row(why: impl fmt::Display) -> Error {
 }
 
 impl Row {
-    fn new(row: &Value) -> Result<Self> {
-        Self::deserialize(row).map_err(not_a_row)
-    }
-
     /// What reruns this row, which was read from `json`. A search is not repeated: its row has the model found.
     fn question(&self, json: &Value) -> Result<Question> {
         let (subject, seed) = match &self.model {
             Some(model) => (
                 Subject::One(Model::from_toml(model)?),
-                self.seed.as_ref().and_then(|seed| typed(seed).parse().ok()),
+                self.seed.as_ref().and_then(|seed| seed.to_string().trim_matches('"').parse().ok()),
             ),
             None if json.get("arity").is_some() => {
                 (Subject::Family(Family::deserialize(json).map_err(not_a_row)?), Some(0))
@@ -91,49 +62,12 @@ impl Row {
             method,
             samples: self.samples,
             // Estimates at different lags measure different things.
-            lag: (method == Method::Estimate).then_some(self.lag.unwrap_or(1)),
+            lag: (method == Method::Estimate).then_some(self.numbers.lag.unwrap_or(1)),
             width: self.width,
             per_sweep: self.per_sweep.is_some(),
             seed,
             ..question
         })
-    }
-
-    /// This row, which was read from `json`, with its numbers per sweep in place of those per step.
-    fn in_sweeps(&self, json: &Value) -> Result<Option<Self>> {
-        let replaced = |per_sweep: &Map<String, Value>| {
-            let keys = json.as_object().into_iter().flatten().chain(per_sweep);
-            Self::new(&keys.map(|(key, value)| (key, value.clone())).collect())
-        };
-        self.per_sweep.as_ref().map(replaced).transpose()
-    }
-
-    fn numbers(&self) -> Result<Numbers> {
-        let (gap, lower, upper) =
-            (read(self.gap.as_ref())?, read(self.lower.as_ref())?, read(self.upper.as_ref())?);
-        // Format 2 gave an estimate that was only bounded the upper end as its value.
-        let gap =
-            gap.filter(|_| self.interval.is_none_or(|[low, high]| low > 0.0 || gap != Some(high.into())));
-        let Self { residual, interval, lag, ref route, .. } = *self;
-        Ok(Numbers {
-            gap,
-            lower,
-            upper,
-            residual,
-            interval,
-            lag,
-            is_by_induction: route.as_deref() == Some("compressed kernel"),
-        })
-    }
-
-    fn describe(&self) -> String {
-        let [gap, lower, upper] =
-            [&self.gap, &self.lower, &self.upper].map(|value| value.as_ref().map(typed));
-        let [low, high] = [&lower, &upper].map(|end| end.as_deref().unwrap_or("?"));
-        let within = (lower.is_some() || upper.is_some()).then(|| format!("gap in [{low}, {high}]"));
-        let side = self.side.as_ref().map_or("from above, ".into(), |side| format!("{side}, "));
-        let sampled = self.interval.map(|[low, high]| format!("{side}in [{low:?}, {high:?}] at 95%"));
-        [gap, sampled, within].into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
 }
 
@@ -184,9 +118,7 @@ impl Baseline {
             limits::ROWS
         );
         let parse = |json: Value| {
-            let row = Row::new(&json)?;
-            row.numbers()?;
-            row.in_sweeps(&json)?.as_ref().map(Row::numbers).transpose()?;
+            let row = Row::deserialize(&json).map_err(not_a_row)?;
             Ok(Saved { question: row.question(&json)?, row, json })
         };
         let numbered =
@@ -264,19 +196,13 @@ impl Baseline {
         let rerun = |(Saved { question, row, json }, number): (&Saved, usize)| {
             progress::report(|| format!("row {number} of {}", self.rows.len()));
             let answer = answer(question)?;
-            let new_json = json!(answer);
-            let new = Row::new(&new_json)?;
-            let compare = |old: &Row, new: &Row, unit: &str| -> Result<_> {
-                Ok((
-                    change(old.numbers()?, new.numbers()?, question),
-                    [old, new].map(|row| row.describe() + unit),
-                ))
+            let compare = |old: &Numbers, new: &Gap, unit: &str| {
+                let new = Numbers::new(new, &question.subject);
+                (change(old, &new, question), [old, &new].map(|numbers| format!("{numbers}{unit}")))
             };
-            let (mut change, mut numbers) = compare(row, &new, "")?;
-            if let (Change::None, Some(old), Some(new)) =
-                (change, row.in_sweeps(json)?, new.in_sweeps(&new_json)?)
-            {
-                (change, numbers) = compare(&old, &new, " per sweep")?;
+            let (mut change, mut numbers) = compare(&row.numbers, &answer.gap, "");
+            if let (Change::None, Some(old), Some(new)) = (change, &row.per_sweep, &answer.per_sweep) {
+                (change, numbers) = compare(old, &new.gap, " per sweep");
             }
             let rerun = Rerun { saved: json.clone(), answer, change, numbers };
             hear(&rerun).map(|()| rerun)

@@ -1,7 +1,5 @@
 //! The sizes of clusters, as samples show them.
 
-use rayon::prelude::*;
-
 use super::budget::{BATCHES, size};
 use crate::chain::Chain;
 use crate::model::{Graph, Model, Potts, Spin, UnionFind};
@@ -42,7 +40,7 @@ pub(in crate::analysis::gap) fn sampled_wolff_size(model: &Model) -> Result<[f64
         (0..BATCHES as u64).map(|run| (0.0, seed.named("bonds").child(run).stream())).collect();
     for step in 0..steps as u64 {
         progress::report(|| format!("measuring clusters: step {step} of {steps}"));
-        runs.par_iter_mut().enumerate().for_each(|(run, (mean, source))| {
+        crate::parallel::for_each_mut(&mut runs, 1, |run, (mean, source)| {
             *mean += sampler.state(run).map_or(f64::NAN, |spins| wolff_size(&potts, &spins, source)) / steps;
         });
         sampler.step();

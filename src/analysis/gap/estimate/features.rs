@@ -1,8 +1,6 @@
 //! The functions of a state among which the slowest combination is sought. They only steer: with poor ones an estimate
 //! lies further above the gap.
 
-use rayon::prelude::*;
-
 use super::budget::is_uniform_tree;
 use super::clusters::cluster_sizes;
 use crate::Result;
@@ -109,12 +107,14 @@ impl Features {
                 values.extend(replicas.filter_map(|replica| sampler.open(replica)).flatten().map(f64::from));
             }
             Self::Clusters(law, edges) => {
-                let sets = replicas.into_par_iter().filter_map(|replica| sampler.open(replica));
-                values.par_extend(sets.flat_map_iter(|open| of_clusters(law.graph(), &open, *edges)));
+                let of = |replica| sampler.open(replica).map(|open| of_clusters(law.graph(), &open, *edges));
+                values
+                    .extend(crate::parallel::tabulate(replicas.len(), 1, of).into_iter().flatten().flatten());
             }
             Self::OfSpins(features) => {
-                let states = replicas.into_par_iter().filter_map(|replica| sampler.state(replica));
-                values.par_extend(states.flat_map_iter(|spins| features.of(&spins)));
+                let of = |replica| sampler.state(replica).map(|spins| features.of(&spins));
+                values
+                    .extend(crate::parallel::tabulate(replicas.len(), 1, of).into_iter().flatten().flatten());
             }
         }
         values

@@ -41,7 +41,7 @@ const GUARDING: f64 = 0.25;
 const GROWTH: u64 = 32;
 
 /// On which side of the gap the quantity lies that an estimate measures.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Side {
     /// The chain is reversible.

@@ -1,7 +1,6 @@
 //! Stationary runs of a built-in chain or of a user's sampler, and the sums over them.
 
 use nalgebra::DMatrix;
-use rayon::prelude::*;
 
 use super::budget::BATCHES;
 use super::features::Features;
@@ -52,7 +51,7 @@ impl Runs<'_> {
         let values = match (&mut *self, features) {
             (Self::BuiltIn(sampler), _) => features.read(sampler),
             (Self::External { states, .. }, Features::OfSpins(features)) => {
-                states.par_iter().flat_map_iter(|spins| features.of(spins)).collect()
+                crate::parallel::tabulate(states.len(), 1, |replica| features.of(&states[replica])).concat()
             }
             (Self::External { .. }, _) => unreachable!("an external sampler is read by its states"),
         };
@@ -74,7 +73,7 @@ impl Runs<'_> {
             self.advance(lag)?;
             let mut after = self.read(features);
             centre(&mut after);
-            batches.par_iter_mut().enumerate().for_each(|(i, batch)| {
+            crate::parallel::for_each_mut(&mut batches, 1, |i, batch| {
                 let [before, after] =
                     [&before, &after].map(|values| values.columns(i * each, each).into_owned());
                 batch.record(before, after);

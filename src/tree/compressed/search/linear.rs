@@ -2,24 +2,9 @@
 
 use nalgebra::{DMatrix, DVector};
 
-pub(super) type Matrix = DMatrix<f64>;
+use crate::numeric::symmetric_eigen;
 
-/// The eigenvalues of a symmetric matrix from the largest down, and its eigenvectors. A failure gives NaN.
-pub(super) fn eigen(matrix: &Matrix) -> (DVector<f64>, Matrix) {
-    let (n, size) = (matrix.nrows(), matrix.norm().max(1e-300));
-    // nalgebra's iteration can underflow on a matrix of nearly low rank, unless it is shifted.
-    let mut shifted = (matrix / size).map(|entry| if entry.abs() < 1e-20 { 0.0 } else { entry });
-    (0..n).for_each(|i| shifted[(i, i)] += 2.0);
-    let Some(found) = (n > 0).then(|| shifted.try_symmetric_eigen(f64::EPSILON, 100 * n)).flatten() else {
-        return (DVector::repeat(n, f64::NAN), Matrix::identity(n, n));
-    };
-    let mut order: Vec<_> = (0..n).collect();
-    order.sort_by(|&i, &j| found.eigenvalues[j].total_cmp(&found.eigenvalues[i]));
-    (
-        found.eigenvalues.select_rows(&order).map(|value| (value - 2.0) * size),
-        found.eigenvectors.select_columns(&order),
-    )
-}
+pub(super) type Matrix = DMatrix<f64>;
 
 /// The matrix with these eigenvectors and eigenvalues.
 pub(super) fn with_spectrum(values: &DVector<f64>, vectors: &Matrix) -> Matrix {
@@ -29,10 +14,10 @@ pub(super) fn with_spectrum(values: &DVector<f64>, vectors: &Matrix) -> Matrix {
 /// The least that must be added to a symmetric matrix to make it positive semidefinite. Additions count for less
 /// in the directions where the positive definite `room` is large.
 pub(super) fn negative_part(matrix: &Matrix, room: &Matrix) -> Matrix {
-    let (values, vectors) = eigen(room);
+    let (values, vectors) = symmetric_eigen(room);
     let [scale, inverse] =
         [1, -1].map(|power| with_spectrum(&values.map(|value| value.max(1e-4).powi(power)), &vectors));
-    let (values, vectors) = eigen(&(&inverse * matrix * &inverse));
+    let (values, vectors) = symmetric_eigen(&(&inverse * matrix * &inverse));
     with_spectrum(&values.map(|value| (-value).max(0.0)), &(scale * vectors))
 }
 
@@ -44,7 +29,7 @@ pub(super) fn side_by_side(parts: &[Matrix]) -> Matrix {
 /// The first `count` principal components of some columns: the left singular vectors, each times its singular
 /// value. Those that rounding would hide are left out.
 pub(super) fn principal(columns: &Matrix, count: usize) -> Matrix {
-    let (squares, mixtures) = eigen(&(columns.transpose() * columns));
+    let (squares, mixtures) = symmetric_eigen(&(columns.transpose() * columns));
     let kept = squares.iter().take(count).take_while(|&&square| square > 1e-14 * squares[0]).count();
     columns * mixtures.columns(0, kept)
 }

@@ -5,10 +5,8 @@
 //! that it lies below λ. Most are such: the differences between the modes of two equal children.
 
 use super::largest_block;
-use super::linear::{
-    Matrix, away_from, eigen, orthogonal_to, principal, shifted, side_by_side, with_spectrum,
-};
-use crate::numeric::{Cholesky, Weight};
+use super::linear::{Matrix, away_from, orthogonal_to, principal, shifted, side_by_side, with_spectrum};
+use crate::numeric::{Cholesky, Weight, symmetric_eigen};
 use crate::random::{Seed, Source};
 use crate::tree::compressed::checker::{Message, Target, column};
 
@@ -64,7 +62,7 @@ impl Resolvent {
         let mut stream = Seed::new(0).stream();
         let start = Matrix::from_fn(n, (most_slow + 2).min(n), |_, _| stream.uniform(1 << 20) as f64 - 5e5);
         let basis = (0..8).fold(start, |basis, _| factor.solve(basis).qr().q());
-        let (values, mixtures) = eigen(&(basis.transpose() * closed * &basis));
+        let (values, mixtures) = symmetric_eigen(&(basis.transpose() * closed * &basis));
         let count = values.iter().take(most_slow).filter(|&&value| value > lambda).count();
         Some(Self { factor, pole, slow: basis * mixtures.columns(0, count) })
     }
@@ -95,7 +93,7 @@ pub(super) fn ranked(
         let tilt = Matrix::from_iterator(n, usize::from(!length.is_zero()), direction);
         let mut slow = Matrix::from(closed.slow.rows_range(message.rows(spin)));
         frozen.push(target.pinned_spins.contains(&spin).then(|| {
-            let (values, vectors) = eigen(&away_from(&ground, message.frozen(spin).centre()));
+            let (values, vectors) = symmetric_eigen(&away_from(&ground, message.frozen(spin).centre()));
             let count = values.iter().take(most_slow).filter(|&&value| value > lambda).count();
             slow = side_by_side(&[slow.clone(), vectors.columns(0, count).into()]);
             with_spectrum(&values.map(filter), &vectors)

@@ -1,37 +1,15 @@
 //! The gap of a chain that is given by its transition matrix.
 
-use serde::Serialize;
-
+use super::{Gap, Method};
 use crate::dense::FiniteChain;
 use crate::error::within_reach;
-use crate::numeric::{Interval, Wide, serial};
+use crate::numeric::Wide;
 use crate::{Evidence, Result};
-
-/// The gap of a [`FiniteChain`]: 1 less the second largest modulus of an eigenvalue.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct MatrixGap {
-    /// The gap. `None` if its enclosure or its error is too wide to give it a value.
-    #[serde(rename = "gap")]
-    pub value: Option<Wide>,
-    /// Bounds, for a reversible chain, or for all chains that round to the matrix.
-    #[serde(flatten, serialize_with = "serial::ends")]
-    pub bounds: Option<Interval>,
-    /// What stands behind the result.
-    pub evidence: Evidence,
-    /// For a numerical result, an estimate of its error.
-    pub error: Option<f64>,
-    /// The number of states.
-    pub states: usize,
-    /// Whether detailed balance holds.
-    pub reversible: bool,
-    /// What was done to the matrix, and what the value does not say.
-    pub note: Option<String>,
-}
 
 impl FiniteChain {
     /// The gap, with the best evidence that the matrix allows: certified if it is reversible and has all its digits,
-    /// and otherwise numerical.
+    /// and otherwise numerical, with its error as [`Gap::residual`]. If it had lost digits, the bounds hold for every
+    /// chain that rounds to it.
     ///
     /// ```
     /// use swtree::{Evidence, FiniteChain, ratio};
@@ -39,18 +17,23 @@ impl FiniteChain {
     /// // The eigenvalues are 1 and −0.9, and it is their size that counts.
     /// let found = FiniteChain::from_rows([[0.05, 0.95], [0.95, 0.05]])?.gap_report()?;
     /// assert!(found.evidence == Evidence::Certified && found.bounds.unwrap().contains(&ratio(1, 10)));
+    ///
+    /// // A drift round a triangle, with the eigenvalues 1 and (1 ± i√3)/4.
+    /// let found = FiniteChain::from_rows([[0.5, 0.5, 0.0], [0.0, 0.5, 0.5], [0.5, 0.0, 0.5]])?.gap_report()?;
+    /// assert!(found.evidence == Evidence::Numerical && (found.value.unwrap().to_f64() - 0.5).abs() < 1e-12);
     /// # Ok::<(), swtree::Error>(())
     /// ```
-    pub fn gap_report(&self) -> Result<MatrixGap> {
+    pub fn gap_report(&self) -> Result<Gap> {
         let reversible = self.is_reversible();
-        let (range, error) = match (self.is_rounded(), reversible) {
-            (false, true) => (self.gap()?, None),
+        let (method, range, residual) = match (self.is_rounded(), reversible) {
+            (false, true) => (Method::Certified, self.gap()?, None),
             (true, _) => {
-                self.rounded_gap().map(|range| (range, Some((range.upper() - range.midpoint()).to_f64())))?
+                let range = self.rounded_gap()?;
+                (Method::Bounds, range, Some((range.upper() - range.midpoint()).to_f64()))
             }
-            (false, false) => self.numerical_gap().map(|it| (it.range(), Some(it.error)))?,
+            (false, false) => self.numerical_gap().map(|it| (Method::Arnoldi, it.range(), Some(it.error)))?,
         };
-        let (value, bounds) = (range.value(), (reversible || self.is_rounded()).then_some(range));
+        let (value, bounds) = (range.value(), (method != Method::Arnoldi).then_some(range));
         let remark = match (value, bounds) {
             (None, None) => Some(format!(
                 "the second eigenvalue is so sensitive to rounding that the gap is only known to be about {range:.3}; the mixing time is not affected"
@@ -66,14 +49,12 @@ impl FiniteChain {
             _ => (!reversible)
                 .then(|| "the chain is not reversible, so its gap need not bound its mixing time".into()),
         };
-        Ok(MatrixGap {
+        Ok(Gap {
             value,
             bounds,
-            evidence: if error.is_some() { Evidence::Numerical } else { Evidence::Certified },
-            error,
-            states: self.stationary().len(),
-            reversible,
+            residual,
             note: self.note().into_iter().chain(remark).reduce(|all, next| all + "; " + &next),
+            ..Gap::new(method, if residual.is_some() { Evidence::Numerical } else { Evidence::Certified })
         })
     }
 }
