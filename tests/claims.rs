@@ -53,10 +53,10 @@ a_test_each! {
     stationarity reversibility sampler_kernel ergodicity positivity edwards_sokal free_boundary mixing_vs_gap
     gvm_spectral gvm_product vm_pvm tiling tiled_gap sw_vs_blocks relaxation_time proved_gap
     sw_vs_single_bond heat_bath_vs_single_bond subtree_gap glauber_slowdown
-    em_vs_vm em_parallel even_odd_entropy entropy_decay log_sobolev
+    em_vs_vm em_parallel hypercontractivity tile_entropy even_odd_entropy vertex_entropy entropy_decay log_sobolev
     mixing_lower mixing_upper thresholds spatial_mixing entropy_mixing all_boundaries up_to_reconstruction
     uniqueness_remark uniqueness_remark_corrected wired_mixing
-    series_law embedding slow_transfer slow_boundary
+    series_law embedding slow_transfer slow_boundary largest_cluster slow_at_fixed_p
     sampler_stationarity sampler_dynamics
 }
 
@@ -68,15 +68,21 @@ fn every_claim_has_a_control_and_rests_on_claims_that_exist() {
     }
 }
 
-fn assert_each_theorem_is_summed_up_in_order_and_p_depends_on_n(reports: &[Report]) {
+fn assert_each_theorem_is_summed_up_in_order_and_in_short(reports: &[Report]) {
     let findings = claims::summary(reports);
     let theorems: Vec<_> =
         findings.iter().map_while(|finding| finding.result.strip_prefix("Theorem ")).collect();
     assert_eq!(theorems, ["1", "2", "3", "4", "6", "10", "38"]);
-    assert!(findings.iter().all(|finding| !finding.not_shown.is_empty() && !finding.gist().is_empty()));
-    assert_eq!(findings[0].proved.len(), 4);
-    assert!(findings[1..].iter().all(|finding| finding.proved.is_empty()));
-    assert!(findings[4].shown[0].contains("p depends on N"));
+    assert!(
+        findings.iter().all(|finding| !finding.says.is_empty()
+            && finding.shown.len() <= 1
+            && finding.not_shown.len() <= 1)
+    );
+    assert_eq!(
+        Vec::from_iter(findings[..7].iter().map(|finding| finding.proved.len())),
+        [5, 1, 1, 1, 1, 1, 1]
+    );
+    assert!(findings[4].shown[0].contains("p depends on n"));
 }
 
 #[test]
@@ -97,7 +103,7 @@ fn the_expectation_fails_where_two_colours_are_slow_and_holds_below_the_percolat
 #[test]
 fn the_list_of_claims_its_summary_and_its_page_in_the_docs() {
     let reports = reports();
-    assert_each_theorem_is_summed_up_in_order_and_p_depends_on_n(&reports);
+    assert_each_theorem_is_summed_up_in_order_and_in_short(&reports);
     let line = |report: &Report| {
         format!("{:28} {:8} {}\n", report.claim.id, report.verdict, report.evidence().unwrap())
     };

@@ -2,16 +2,16 @@
 
 use proptest::prelude::*;
 
-use super::ladder::LADDER;
 use super::outcome::Outcome;
-use crate::analysis::Thresholds;
+use crate::analysis::{Thresholds, factorisation, share};
 use crate::chain::Chain;
 use crate::dense::Joint;
 use crate::error::ensure;
 use crate::model::{
     Blocks, Boundary, Case, CompleteTree, Coupling, Graph, Hamiltonian, Model, Models, Terms,
 };
-use crate::numeric::{Rational, ratio};
+use crate::numeric::{Rational, Wide, ratio};
+use crate::tree::{Factorisation, Tree};
 use crate::{Error, Result, limits};
 
 /// A case of each of `models`, for [`Claim::drawn`](super::Claim::drawn).
@@ -150,30 +150,23 @@ pub(super) fn branching(model: &Model) -> Result<&CompleteTree> {
     tree.ok_or_else(|| Error::Unsupported("this claim is about complete trees of arity 2 or more".into()))
 }
 
-/// Whether the model lies where Theorem 4 asserts spatial mixing: (i) under any boundary while
-/// β < max(β_u, ½·ln((√d + 1)/(√d − 1))), and (ii) under `mono` at any β.
+/// Whether the model lies where spatial mixing is claimed: (i) under any boundary while
+/// β < max(β_u, ln((√d + 1)/(√d − 1))), and (ii) under `mono` at any β.
 pub(super) fn is_in_regime(model: &Model) -> Result<bool> {
     let tree = branching(model)?;
-    let (root, uniqueness) =
-        ((tree.arity() as f64).sqrt(), Thresholds::new(tree.arity(), model.spins()?)?.uniqueness());
-    let beta = model.coupling().beta();
+    let thresholds = Thresholds::new(tree.arity(), model.spins()?)?;
     Ok(*tree.boundary() == Boundary::Mono
-        || beta < uniqueness
-        || beta < ((root + 1.0) / (root - 1.0)).ln() / 2.0)
+        || model.beta() < thresholds.uniqueness().max(thresholds.percolation()))
 }
 
-/// The height of the model, if it is a tree that can be cut down to make a ladder whose lowest rung is `lowest`.
-pub(super) fn ladder_height(model: &Model, lowest: usize) -> Option<usize> {
-    model.height().filter(|&height| height >= LADDER.max(8 * lowest) && at_height(model, height).is_ok())
+/// How entropy factorises on the model, which must be a tree.
+pub(super) fn parts(model: &Model) -> Result<Factorisation> {
+    Factorisation::of(&Tree::of(model)?)
 }
 
-/// The same complete tree at another height.
-pub(super) fn at_height(model: &Model, height: usize) -> Result<Model> {
-    let refusal =
-        || Error::Unsupported("a ladder of heights needs a complete tree with a named boundary".into());
-    let named = |tree: &&CompleteTree| !matches!(tree.boundary(), Boundary::Spins(_) | Boundary::Wiring(_));
-    let tree = model.complete_tree().filter(named).ok_or_else(refusal)?;
-    model.with_shape(CompleteTree::new(tree.arity(), height, tree.boundary().clone())?)
+/// The share of the entropy that `chain` loses on the model, by constants that hold at every height.
+pub(super) fn at_every_height(model: &Model, chain: &Chain) -> Result<Wide> {
+    Ok(factorisation(model, chain)?.map_or(Wide::ZERO, |parts| share(&parts.at_every_height(), model, chain)))
 }
 
 /// The case's ℓ, or else 1 to 3; without those past the height, which are trivial.

@@ -164,6 +164,7 @@ struct Written<'a> {
     controls_caught: usize,
     by_evidence: &'a BTreeMap<Evidence, usize>,
     largest: Whole,
+    range: String,
     tightest: Option<Tightest>,
     counterexample: Option<Counterexample<'a>>,
     replay: Option<&'a str>,
@@ -201,6 +202,7 @@ impl<'a> Written<'a> {
             controls_caught: report.controls_caught(),
             by_evidence: &report.by_evidence,
             largest: Whole(report.largest.clone()),
+            range: report.range(),
             tightest: report.tightest.as_ref().map(|(case, margin)| Tightest {
                 case: case.to_string(),
                 margin: margin.is_finite().then_some(*margin),

@@ -74,7 +74,10 @@ pub struct Claim {
     pub statement: &'static str,
     /// The ids of the claims that its proof uses.
     pub rests_on: &'static [&'static str],
-    /// What holding shows of that result, as a clause for the summary. Empty for a step of a proof.
+    /// What a proof in the manual gives of that result, as a sentence. The summary has it if the claim holds.
+    #[serde(skip)]
+    pub proves: &'static str,
+    /// What holding shows of that result, as a sentence for the summary. Empty for a step of a proof.
     #[serde(skip)]
     pub shows: &'static str,
     /// What checking it does not show, beyond the limit of every finite test.
@@ -131,6 +134,7 @@ impl Claim {
         result: "",
         statement: "",
         rests_on: &[],
+        proves: "",
         shows: "",
         not_shown: "",
         expected: Verdict::Holds,

@@ -28,22 +28,6 @@ fn faults(model: &Model) -> Vec<String> {
 }
 
 #[test]
-fn entropy_decay_is_vacuous_where_one_step_forgets_all() {
-    let claim = super::find("entropy-decay").unwrap();
-    for q in 2..8 {
-        let models = [
-            graph(q, 1.0, 1, &[[0, 0]], &[]),
-            graph(q, 1.0, 3, &[[1, 2]], &[(1, 0), (2, 0)]),
-            graph(q, 1e-12, 2, &[[0, 1]], &[]),
-            graph(q, 0.0, 2, &[[0, 1]], &[]),
-        ];
-        for model in models.map(Result::unwrap) {
-            assert_eq!(claim.try_case(&model.into(), &Effort::default()), Ok(Outcome::Vacuous));
-        }
-    }
-}
-
-#[test]
 fn no_claim_is_refuted_on_each_kind_of_degenerate_model() {
     let mut found = Vec::new();
     for (q, beta) in [2, 3, 5].into_iter().flat_map(|q| [0.0, 1e-9, 1.0].map(|beta| (q, beta))) {
@@ -80,9 +64,8 @@ fn no_claim_is_refuted_on_very_cold_wide_or_tall_trees() {
     }
 }
 
-/// A short ladder may catch a quantity on its way up. That must leave a true claim undecided, not refuted.
 #[test]
-fn no_ladder_is_refuted_inside_its_hypothesis() {
+fn no_claim_about_all_heights_is_refuted_on_random_tall_trees() {
     let patterns = prop::collection::vec(0..2usize, 1..5).prop_map(Boundary::Repeat);
     let boundaries = prop_oneof![Just(Boundary::Mono), Just(Boundary::Free), patterns];
     let trees = (2..4usize, 24..33usize, 2..4usize, prop_oneof![0.0..1.4, 1.0..9.0], boundaries);

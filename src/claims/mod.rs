@@ -2,7 +2,7 @@
 //!
 //! The statements are this project's finite rendering of the paper's results, not quotations. A claim that
 //! holds has held on the instances tried, which proves nothing about all trees. Only a claim's
-//! certificates do. [`check`] runs many claims, and
+//! certificates do, or a proof that the manual writes out. [`check`] runs many claims, and
 //! [`Claim`] shows how to write one of your own.
 //!
 //! ```
@@ -23,7 +23,6 @@ mod comparisons;
 mod degenerate;
 mod entropy;
 mod foundations;
-mod ladder;
 mod mixing;
 mod outcome;
 mod prelude;
@@ -40,8 +39,6 @@ mod theorem1;
 pub use cases::plain as cases_of;
 pub use check::{Entry, Run, check};
 pub use claim::{Chance, Claim, Control, Verdict};
-#[cfg(feature = "cli")]
-pub(crate) use ladder::LEVELS_OFF;
 pub use outcome::{Outcome, every, just_past};
 pub use report::{Report, Witness};
 pub use run::Effort;

@@ -180,6 +180,11 @@ impl Report {
             .map_or_else(|_| format!("{:.2}", Interval::from(&self.largest).upper()), |n| n.to_string())
     }
 
+    /// The heights, parameters and boundaries of the tested cases. Not every combination of them need have been tried.
+    pub fn range(&self) -> String {
+        self.scope.to_string()
+    }
+
     /// How close the tightest case came, in a word or a number.
     pub fn closeness(&self) -> String {
         match self.tightest.as_ref().map(|tightest| tightest.1) {

@@ -46,7 +46,7 @@ impl Effort {
         Ok(Self { cases, seed, deep: false })
     }
 
-    /// The same effort, with or without the taller ladders and wider searches that a usual run leaves out.
+    /// The same effort, with or without the taller trees and wider searches that a usual run leaves out.
     #[must_use]
     pub fn deep(self, deep: bool) -> Self {
         Self { deep, ..self }

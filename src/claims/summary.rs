@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{Report, Verdict};
+use super::{Claim, Report, Verdict};
 use crate::proof::Judgement;
 
 const GISTS: [(&str, &str); 11] = [
@@ -45,37 +45,40 @@ const GISTS: [(&str, &str); 11] = [
 pub struct Finding {
     /// The result, such as "Theorem 1".
     pub result: &'static str,
-    /// The theorems whose certificates were verified.
+    /// What it says.
+    pub says: &'static str,
+    /// The theorems whose certificates were verified, and those with a written proof whose steps held.
     pub proved: Vec<String>,
     /// The claims that failed, and where.
     pub refuted: Vec<String>,
-    /// What held, at what sizes and by what evidence.
+    /// What held on cases.
     pub shown: Vec<String>,
-    /// What went undecided, was not run, or is beyond the claims.
+    /// What is open: undecided, not run, or beyond the claims.
     pub not_shown: Vec<String>,
 }
 
 impl Finding {
-    /// What the result says, in a sentence of this project's own.
-    pub fn gist(&self) -> &'static str {
-        GISTS.iter().find(|gist| gist.0 == self.result).map_or("", |gist| gist.1)
-    }
-
-    /// The parts that have something to say, each under its label.
+    /// Each sentence under its label.
     pub fn parts(&self) -> impl Iterator<Item = (&'static str, String)> {
-        let rest = [("Refuted", &self.refuted), ("Shown", &self.shown), ("Not shown", &self.not_shown)];
-        let rest = rest
+        let parts = [
+            ("Proved", &self.proved),
+            ("Refuted", &self.refuted),
+            ("Shown", &self.shown),
+            ("Open", &self.not_shown),
+        ];
+        parts
             .into_iter()
-            .filter(|part| !part.1.is_empty())
-            .map(|(label, sentences)| (label, sentences.join(" ")));
-        self.proved.iter().map(|theorem| ("Proved", theorem.clone())).chain(rest)
+            .flat_map(|(label, sentences)| sentences.iter().map(move |sentence| (label, sentence.clone())))
     }
 
     fn new(result: &'static str, reports: &[&Report]) -> Self {
-        let mut finding = Self { result, ..Self::default() };
-        let mut steps = Vec::new();
+        let says = GISTS.iter().find(|gist| gist.0 == result).map_or("", |gist| gist.1);
+        let mut finding = Self { result, says, ..Self::default() };
+        // A step that fails takes the written proof with it.
+        let is_sound = reports.iter().all(|report| report.is_as_expected());
+        let said = |sentence: &str| (!sentence.is_empty()).then(|| sentence.to_string());
         for &report in reports {
-            let (id, shows) = (report.claim.id, report.claim.shows);
+            let Claim { id, proves, shows, not_shown, .. } = *report.claim;
             for Judgement { statement, reason, .. } in &report.proofs {
                 match reason {
                     None => finding.proved.push(statement.clone()),
@@ -86,37 +89,28 @@ impl Finding {
             }
             match (report.verdict, &report.counterexample) {
                 (Verdict::Refuted, Some(witness)) => finding.refuted.push(format!(
-                    "`{id}` fails in {} of {} ({}{}): {}.",
+                    "`{id}` fails in {} of {} cases: {}.",
                     report.refuted,
-                    counted(report.cases(), "case"),
-                    report.evidence().map_or(String::new(), |evidence| evidence.to_string()),
-                    undecided(report.undecided),
+                    report.cases(),
                     witness.reason
                 )),
                 (Verdict::Holds, _) if report.tested == 0 => finding.not_shown.push(format!(
                     "`{id}` held only on formulas or tiny trees, which do not test the result."
                 )),
-                (Verdict::Holds, _) if shows.is_empty() => steps.push(report),
-                (Verdict::Holds, _) => finding.shown.push(format!("{shows} ({}).", reach(report))),
+                (Verdict::Holds, _) => {
+                    finding.proved.extend(said(proves).filter(|_| is_sound));
+                    finding.shown.extend(said(shows));
+                }
                 _ => finding.not_shown.push(format!("`{id}` is undecided.")),
             }
+            finding.not_shown.extend(said(not_shown).filter(|_| !shows.is_empty()));
         }
-        if finding.parts().next().is_none() {
-            finding.not_shown.push("The result itself: only steps of its proof were checked.".into());
-        }
-        finding.shown.extend(support(&steps));
         let ran = |id| reports.iter().any(|report| report.claim.id == id);
-        let left: Vec<_> = super::all().filter(|claim| claim.result == result && !ran(claim.id)).collect();
-        if !left.is_empty() {
-            finding
-                .not_shown
-                .push(format!("This run left out {}.", names(left.iter().map(|claim| claim.id))));
-        }
-        for limit in reports.iter().map(|report| report.claim.not_shown.to_string()) {
-            if !limit.is_empty() && !finding.not_shown.contains(&limit) {
-                finding.not_shown.push(limit);
-            }
-        }
+        let left = super::all().filter(|claim| claim.result == result && !ran(claim.id));
+        let left: Vec<_> = left.map(|claim| format!("`{}`", claim.id)).collect();
+        finding
+            .not_shown
+            .extend((!left.is_empty()).then(|| format!("This run left out {}.", left.join(", "))));
         finding
     }
 }
@@ -126,40 +120,6 @@ impl fmt::Display for Finding {
         write!(f, "{}.", self.result)?;
         self.parts().try_for_each(|(label, text)| write!(f, " {label}: {text}"))
     }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-fn undecided(count: usize) -> String {
-    if count == 0 { String::new() } else { format!("; {count} undecided") }
-}
-
-fn names<'a>(ids: impl Iterator<Item = &'a str>) -> String {
-    ids.map(|id| format!("`{id}`")).collect::<Vec<_>>().join(", ")
-}
-
-/// How far the cases went that put a claim to the test.
-fn reach(report: &Report) -> String {
-    let evidence = report.evidence().map_or(String::new(), |evidence| evidence.to_string());
-    let sizes = match report.largest.is_zero() {
-        true => String::new(),
-        false => format!("; n up to {}, {}", report.size(), report.scope),
-    };
-    let cases = counted(report.tested, "case");
-    format!("`{}`: {evidence}, {cases}{sizes}{}", report.claim.id, undecided(report.undecided))
-}
-
-/// The steps of a proof that held, each with its evidence and size.
-fn support(steps: &[&Report]) -> Option<String> {
-    let step = |report: &&Report| {
-        let size =
-            if report.largest.is_zero() { String::new() } else { format!(", n ≤ {}", report.size()) };
-        Some(format!("`{}` ({}{size}{})", report.claim.id, report.evidence()?, undecided(report.undecided)))
-    };
-    let steps: Vec<_> = steps.iter().filter_map(step).collect();
-    (!steps.is_empty()).then(|| format!("Supporting claims that hold: {}.", steps.join(", ")))
 }
 
 /// The results of the paper that some claim bears on: the theorems by number, then the rest.
@@ -197,7 +157,8 @@ mod tests {
     const TALL: Claim = Claim {
         id: "tall",
         result: "Theorem 1",
-        shows: "It is so",
+        proves: "It must be so.",
+        shows: "It is so.",
         not_shown: "Paths.",
         listed: || Ok(vec![ising(1)?.into(), ising(9)?.into(), ising(30)?.into()]),
         check: |case, _| {
@@ -223,12 +184,11 @@ mod tests {
         ];
         let effort = Effort::default();
         let [holds, undecided, refuted] = CLAIMS.each_ref().map(|claim| line(claim.run(&effort)));
-        let opening = "Theorem 1. Shown: It is so (`tall`: exact, 1 case; n up to 1023, h up to 9, d = 2, q = 2, \
-                       β = 1.2, `mono`). Not shown: This run left out `gvm-spectral`,";
-        assert!(holds.starts_with(opening) && holds.ends_with(". Paths."), "{holds}");
-        assert!(undecided.starts_with("Theorem 1. Not shown: `tall` is undecided."), "{undecided}");
+        let opening = "Theorem 1. Proved: It must be so. Shown: It is so. Open: Paths. Open: This run left out `gvm-spectral`,";
+        assert!(holds.starts_with(opening), "{holds}");
+        assert!(undecided.starts_with("Theorem 1. Open: `tall` is undecided."), "{undecided}");
         assert!(refuted.starts_with("Theorem 1. Refuted: `tall` fails in 3 of 3 cases"), "{refuted}");
         let tiny = line(CLAIMS[0].run_on(&ising(1).unwrap().into(), &effort));
-        assert!(!tiny.contains("It is so") && !refuted.contains("It is so"), "{tiny}");
+        assert!([tiny, refuted, undecided].iter().all(|line| !line.contains(" so.")));
     }
 }

@@ -26,11 +26,15 @@ fn row(cells: [&str; 9], style: impl Fn(&str) -> String) -> String {
 fn paragraph(finding: &Finding, paint: Paint) -> String {
     const WIDTH: usize = 100;
     let mut text = paint(Tone::Heading, finding.result);
-    for (label, part) in finding.parts() {
-        let mut line = format!("  {:10}", label.to_lowercase());
+    for (label, part) in [("Says", finding.says.into())]
+        .into_iter()
+        .filter(|_| !finding.says.is_empty())
+        .chain(finding.parts())
+    {
+        let mut line = format!("  {:8}", label.to_lowercase());
         for word in part.replace('`', "").split(' ') {
             if line.chars().count() + word.chars().count() >= WIDTH {
-                text += &format!("\n{}", std::mem::replace(&mut line, " ".repeat(12)));
+                text += &format!("\n{}", std::mem::replace(&mut line, " ".repeat(10)));
             }
             line += &format!(" {word}");
         }
@@ -92,14 +96,14 @@ impl Run {
         let total = |count: fn(&Report) -> usize| self.reports().map(count).sum::<usize>();
         text += &format!(
             "\n{} of {} claims as expected, {} of {} controls caught, undecided cases: {}, seed {}.\n\
-             Theorems proved from certificates: {}. All else rests on finite cases.",
+             What is proved has a certificate ({} verified) or a proof in the manual. What is shown rests on finite cases.",
             total(|report| report.is_as_expected().into()),
             self.entries.len(),
             total(Report::controls_caught),
             total(|report| report.claim.controls().count()),
             total(|report| report.undecided),
             self.effort.seed,
-            self.summary.iter().map(|finding| finding.proved.len()).sum::<usize>()
+            total(|report| report.proofs.iter().filter(|proof| proof.is_proved()).count())
         );
         let outside = &self.left_out[self.undecided.len()..];
         for (why, ids) in [

@@ -13,7 +13,7 @@ use crate::{Error, Result};
 
 /// Check the paper's claims on random trees and boundaries
 ///
-/// Prints what was and was not shown of each result of the paper, then a line a claim. `tested` counts the
+/// Prints what is proved, shown and open of each result of the paper, then a line a claim. `tested` counts the
 /// cases that put the result to the test. Among those, `size` is the most free vertices, and `margin` the
 /// share by which the statement could be tightened in the closest. A failure is shrunk and saved.
 #[derive(Debug, clap::Args)]
@@ -31,7 +31,7 @@ pub(super) struct Args {
     /// The distinct cases, not counting vacuous ones, to decide for each claim that draws them
     #[arg(long, value_name = "N", default_value_t = Effort::default().cases, allow_hyphen_values = true)]
     cases: usize,
-    /// Also try the taller ladders and wider searches, which take minutes
+    /// Also try the taller trees and wider searches, which take minutes
     #[arg(long, conflicts_with = "model")]
     deep: bool,
     /// Check this model alone. Without an ID, that is each claim that applies to it

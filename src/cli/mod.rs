@@ -5,6 +5,7 @@ mod audit;
 mod baseline;
 mod check;
 mod embed;
+mod entropy;
 mod gap;
 mod matrix;
 mod mix;
@@ -63,6 +64,7 @@ enum Command {
     Gap(gap::Args),
     Spectrum(spectrum::Args),
     Mix(mix::Args),
+    Entropy(entropy::Args),
     Vm(questions::Vm),
     Solve(questions::Solve),
     Sample(sample::Args),
@@ -83,6 +85,7 @@ fn run(cli: &Cli, arguments: &[OsString]) -> Result<bool> {
         Command::Gap(args) => gap::run(args, &context),
         Command::Audit(args) => audit::run(args, &arguments[1..], &context),
         Command::Mix(args) => args.run(&context).map(|()| true),
+        Command::Entropy(args) => args.run(&context).map(|()| true),
         Command::Vm(args) => args.run(&context).map(|()| true),
         Command::Solve(args) => args.run(&context).map(|()| true),
         Command::Thresholds(args) => args.run(&context).map(|()| true),

@@ -232,10 +232,10 @@ impl ModelArgs {
     /// The model of each row.
     pub fn models(&self) -> Result<Vec<Model>> {
         for name in [ANY, WORST] {
-            ensure!(!self.has_boundary(name), Invalid, "only `gap` takes --boundary {name}");
+            ensure!(!self.has_boundary(name), Invalid, "--boundary {name} is for `gap`");
         }
         let (models, all_heights): (_, Vec<_>) = self.rows()?.into_iter().unzip();
-        ensure!(!all_heights.contains(&true), Invalid, "only `gap` takes --height {ALL}");
+        ensure!(!all_heights.contains(&true), Invalid, "only `gap` and `entropy` take --height {ALL}");
         Ok(models)
     }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::error::{ensure, excerpt};
-use crate::numeric::{Constant, Rational, Weight, Wide, exp_to_double};
+use crate::numeric::{Constant, Interval, Rational, Weight, Wide, exp_to_double};
 use crate::{Error, Result};
 
 /// The weight w = e^(−β) = 1 − p of an edge whose ends differ, with 0 < w ≤ 1.
@@ -81,6 +81,11 @@ impl Coupling {
     /// θ = v/(q + v), the correlation along an edge of a free tree.
     pub fn theta<W: Weight>(&self, q: &W) -> W {
         self.p::<W>() / (self.w::<W>() * q + self.p::<W>())
+    }
+
+    /// (1 − w)/(1 + w) = tanh(β/2): the most total variation between the laws of a spin given two spins of a neighbour.
+    pub(crate) fn dobrushin(&self) -> Interval {
+        self.p::<Interval>() / (Interval::one() + self.w::<Interval>())
     }
 
     /// β, as given or else rounded.

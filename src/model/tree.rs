@@ -32,6 +32,16 @@ pub enum Boundary {
     Wiring(Vec<Vec<usize>>),
 }
 
+impl Boundary {
+    /// Whether every pin has one spin, or SW moves as if it had.
+    pub(crate) fn is_one_colour(&self) -> bool {
+        match self {
+            Self::Repeat(spins) | Self::Spins(spins) => spins.iter().all(|&spin| spin == spins[0]),
+            boundary => matches!(boundary, Self::Mono | Self::Wired),
+        }
+    }
+}
+
 /// Reads spins that commas or spaces separate, with or without brackets.
 fn spin_list(text: &str) -> Option<Vec<Spin>> {
     let words = text.trim().trim_matches(['[', ']']).trim().trim_end_matches(',').split(',');

@@ -4,7 +4,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::{map, plots};
 use crate::Result;
-use crate::claims::{CHAPTERS, Entry, Finding, LEVELS_OFF, Report, Run};
+use crate::claims::{CHAPTERS, Entry, Finding, Report, Run};
 
 /// The paper. The page loads nothing from there.
 const PAPER: &str = "https://arxiv.org/abs/2007.08068";
@@ -30,26 +30,11 @@ fn linked(text: &str, entries: &[Entry]) -> Markup {
 }
 
 fn finding(finding: &Finding, entries: &[Entry]) -> Markup {
-    let parts = [
-        ("Proved", &finding.proved),
-        ("Refuted", &finding.refuted),
-        ("Shown", &finding.shown),
-        ("Not shown", &finding.not_shown),
-    ];
     html! {
         section.finding {
             h3 { (finding.result) }
-            p.gist { (prose(finding.gist())) }
-            dl { @for (label, sentences) in parts.into_iter().filter(|part| !part.1.is_empty()) {
-                dt { (label) }
-                dd { @for sentence in sentences {
-                    // What was shown ends with its reach, in brackets.
-                    @match sentence.strip_suffix(").").and_then(|sentence| sentence.rsplit_once(" (`")) {
-                        Some((what, reach)) => p { (prose(what)) ". " span.reach { (linked(&format!("`{reach}"), entries)) "." } },
-                        None => p { (linked(sentence, entries)) },
-                    }
-                } }
-            } }
+            p.gist { (prose(finding.says)) }
+            dl { @for part in finding.parts() { dt { (part.0) } dd { (linked(&part.1, entries)) } } }
         }
     }
 }
@@ -63,12 +48,12 @@ fn introduction() -> Markup {
         p {
             "The statements are this project's finite rendering, made without the paper's displayed theorems; none is a \
              quotation. A claim that holds has held on the cases tried, which proves nothing about all trees. What is \
-             called proved has a verified certificate."
+             called proved has a verified certificate, or a proof that the manual writes out."
         }
     }
 }
 
-const TERMS: [(&str, &str); 12] = [
+const TERMS: [(&str, &str); 10] = [
     (
         "SW",
         "The Swendsen-Wang chain. It keeps each edge whose ends agree with probability p = 1 − e^(−β), and gives each cluster without a pinned vertex a new spin, one of q.",
@@ -102,12 +87,10 @@ const TERMS: [(&str, &str); 12] = [
         "Cases",
         "A case is vacuous if the premise is false, and undecided if it was neither proved nor refuted. The margin is the room by which it holds. A control is a false variant of a claim, which the same code must reject.",
     ),
-    ("Ladder", "A rising sequence of heights, over which growth is judged."),
     (
         "Evidence",
         "Exact is in rationals; certified accounts for all rounding; numerical is floating point or a search; statistical is a test on samples. A claim is headed by its weakest.",
     ),
-    ("Levels off", LEVELS_OFF),
 ];
 
 fn verdict(report: &Report) -> Markup {
@@ -133,7 +116,7 @@ fn claim(Entry { report, replay, .. }: &Entry, entries: &[Entry]) -> Markup {
                     @if decided.is_empty() { "none" } @else { "Cases: " (decided.join(", ")) }
                     "; " (report.vacuous) " vacuous, " (report.undecided) " undecided. "
                     (report.tested) " put the result to the test"
-                    @if has_trees { ", on up to " (report.size()) " vertices" } "."
+                    @if has_trees { ", on up to " (report.size()) " vertices: " (prose(&report.range())) } "."
                 }
                 @if !claim.rests_on.is_empty() {
                     dt { "Rests on" }

@@ -8,7 +8,7 @@ use crate::chain::Chain;
 use crate::error::ensure;
 use crate::model::{Model, RandomCluster};
 use crate::numeric::{Constant, Rational, Weight};
-use crate::random::{Seed, Source, Stream};
+use crate::random::{Seed, Source};
 use crate::{Result, progress};
 
 /// Steps between reports of progress.
@@ -41,17 +41,6 @@ impl EdgeSet {
 /// The steps until the empty and full starts of `rc-heat-bath` meet under shared edges and uniforms, or
 /// none if that takes more than `cap`. For q ≥ 1 every other start is squeezed between those two.
 pub(crate) fn coupling_time(model: &Model, seed: Seed, cap: u64) -> Result<Option<u64>> {
-    let m = model.edges().try_into().unwrap_or(usize::MAX);
-    coupling_time_picking(model, seed, cap, |source| source.uniform(m))
-}
-
-/// The same for a heat bath that takes each edge from `pick`.
-pub(crate) fn coupling_time_picking(
-    model: &Model,
-    seed: Seed,
-    cap: u64,
-    pick: impl Fn(&mut Stream) -> usize,
-) -> Result<Option<u64>> {
     Chain::HEAT_BATH.check(model)?;
     ensure!(*model.q() >= Rational::ONE, Unsupported, "rc-heat-bath is monotone only for q of at least 1");
     let m = model.edges().try_into().unwrap_or(usize::MAX);
@@ -66,23 +55,16 @@ pub(crate) fn coupling_time_picking(
                 .map(|open| EdgeSet::Graph(cluster.clone().into(), vec![open; m], TwoSidedSearch::default()))
         }
     };
-    Ok(meet(model, extremes, m, &mut seed.stream(), cap, pick))
+    Ok(meet(model, extremes, m, &mut seed.stream(), cap))
 }
 
-fn meet<S: Source>(
-    model: &Model,
-    mut sets: [EdgeSet; 2],
-    m: usize,
-    source: &mut S,
-    cap: u64,
-    pick: impl Fn(&mut S) -> usize,
-) -> Option<u64> {
+fn meet<S: Source>(model: &Model, mut sets: [EdgeSet; 2], m: usize, source: &mut S, cap: u64) -> Option<u64> {
     let (p, w) = (model.coupling().p(), model.coupling().w());
     // A uniform below p is also below p/(p + qw) at odds of 1 to (q − 1)w.
     let excess = Constant::new((model.q() - Rational::ONE) * model.coupling().w::<Rational>()).get();
     let mut differing = m;
     for step in 1..=cap {
-        let (edge, if_joined) = (pick(source), source.odds(&p, &w));
+        let (edge, if_joined) = (source.uniform(m), source.odds(&p, &w));
         let opens = [if_joined && source.odds(&Weight::one(), &excess), if_joined];
         let [low, high] = sets.each_mut().map(|set| set.redraw(edge, opens));
         differing = differing + usize::from(low[1] != high[1]) - usize::from(low[0] != high[0]);
@@ -113,9 +95,7 @@ mod tests {
             [false, true]
                 .map(|open| EdgeSet::Graph(cluster.clone().into(), vec![open; 3], TwoSidedSearch::default()))
         };
-        let law =
-            outcomes::<Rational, _>(|source| meet(&model, sets(), 3, source, 3, |source| source.uniform(3)))
-                .unwrap();
+        let law = outcomes::<Rational, _>(|source| meet(&model, sets(), 3, source, 3)).unwrap();
         // Three steps must take each edge once. The first agrees if both open it or neither does. Once one has
         // closed, all ends are apart; else the second is like the first, and the third agrees anyway.
         let (both, neither) = (&p / (&p + q * (Rational::ONE - &p)), Rational::ONE - p);

@@ -21,7 +21,7 @@ mod trace;
 mod words;
 
 pub(crate) use coupled::Couplings;
-pub(crate) use coupling::{coupling_time, coupling_time_picking};
+pub(crate) use coupling::coupling_time;
 pub(crate) use exact::{AllStarts, Elimination, Factors, Semiring};
 pub use exact::{ExactMethod, ExactSampler};
 pub use group::Observation;

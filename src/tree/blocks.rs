@@ -1,110 +1,65 @@
-//! The gaps of the tiled and the subtree blocks from above, by the best sum of per-level counts of spin 0.
+//! The gaps of the tiled and the subtree blocks from above, by a sum f of per-level counts of spins.
 //!
-//! Given the spins outside a block its tiles are independent. So the Dirichlet form of a sum over vertices is a
-//! sum over tiles, of the mean variance of the tile's part given its neighbours.
+//! Redrawing a set of levels has the Dirichlet form E Var(f | the other levels). That is at most Var(f − g) for any
+//! g of those other levels, and a regression on their counts finds a good g. Doubles find f and g, and enclosures
+//! evaluate them.
 
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, DVector};
 
-use super::gibbs::heaviest;
-use super::markov::Markov;
-use super::quantity::{Moments, Quantity, Table};
-use super::{Class, Classes};
+use super::Classes;
+use super::enclosed::{Moment, precisions};
+use super::variational::Counts;
 use crate::error::ensure;
 use crate::model::Blocks;
-use crate::numeric::{Weight, Wide, least_ratio};
-use crate::{Error, Result};
+use crate::numeric::{Interval, Weight, Wide, least_ratio};
+use crate::{Error, Result, parallel};
 
-/// Ways to pin the vertices under a tile, over all tiles: about a second.
-const PINNINGS: f64 = 1e5;
+/// The most levels of a tile. Each costs a pass over the tree.
+const DEEPEST: usize = 16;
+/// What is added to each variance, as a share of it, so that counts that all but repeat each other can be regressed on.
+const RIDGE: f64 = 1e-12;
 
-/// For each spin of some vertex, the chance of one event under it, and the moments of the counts given that.
-type Event = Vec<Quantity<Wide, Table>>;
-
-fn both(a: &Event, b: &Event, count: usize) -> Event {
-    a.iter().zip(b).map(|(a, b)| a.times(b, count)).collect()
-}
-
-fn certain(q: usize) -> Event {
-    vec![Quantity::bare(Wide::ONE); q]
-}
-
-/// An event under `class`, as its parent sees it. The vertex itself adds to count number `index`.
-fn from_parent(gibbs: &Markov, class: Class, index: usize, mut event: Event) -> Event {
-    event[0].moments = event[0].moments.joined(&Table::constant(index, 1.0), 1);
-    let mixed = |(_, law): (f64, &[f64])| {
-        let terms = event.iter().zip(law).map(|(given, &mass)| given.scaled(&mass.into()));
-        terms.fold(Quantity::bare(Wide::ZERO), |all, term| all.plus(&term))
-    };
-    gibbs.by_parent(class).map(mixed).collect()
-}
-
-/// An event for each way to pin the vertices `levels` under `class`. Counts are numbered from the tile's bottom.
-fn pinnings(gibbs: &Markov, class: Class, levels: usize) -> Vec<Event> {
-    let classes = gibbs.classes;
-    if levels == 0 {
-        let pinned =
-            |spin| gibbs.by_parent(class).map(|(_, law)| Quantity::bare(Wide::from(law[spin]))).collect();
-        return (0..classes.q()).map(pinned).collect();
+/// The map from the coefficients of f to those of f − g, for the best g among the counts that are `known`.
+fn residual(covariance: &DMatrix<f64>, known: &[usize]) -> DMatrix<f64> {
+    let mut among = covariance.select_rows(known).select_columns(known);
+    (0..known.len()).for_each(|i| among[(i, i)] = among[(i, i)] * (1.0 + RIDGE) + f64::MIN_POSITIVE);
+    let mut map = DMatrix::identity(covariance.nrows(), covariance.nrows());
+    if let Some(fit) = among.cholesky().map(|factor| factor.solve(&covariance.select_rows(known))) {
+        known.iter().zip(fit.row_iter()).for_each(|(&at, row)| map.set_row(at, &(map.row(at) - row)));
     }
-    let mut events = vec![certain(classes.q())];
-    for (child, count) in class.children() {
-        let others = pinnings(gibbs, classes.class(class.depth + 1, child), levels - 1);
-        for _ in 0..count {
-            events = events.iter().flat_map(|a| others.iter().map(|b| both(a, b, 1))).collect();
-        }
-    }
-    events.into_iter().map(|event| from_parent(gibbs, class, levels - 1, event)).collect()
+    map
 }
 
-/// The covariances of the counts at each depth.
-fn covariance(gibbs: &Markov) -> DMatrix<f64> {
-    let (classes, h) = (gibbs.classes, gibbs.classes.height());
-    let whole = classes.fold(|class, below: &[Event]| {
-        let under = class
-            .children()
-            .fold(certain(classes.q()), |all, (child, count)| both(&all, &below[child], count));
-        let event = from_parent(gibbs, class, h - class.depth, under);
-        // Means as large as n would round away their differences.
-        let likeliest = heaviest(gibbs.by_parent(class).map(|(arrivals, _)| arrivals.into()));
-        let [_, back] = event[likeliest].moments.centre();
-        event
-            .iter()
-            .map(|given| Quantity { weight: Wide::ONE, moments: given.moments.joined(&back, 1) })
-            .collect()
-    });
-    DMatrix::from_fn(h + 1, h + 1, |i, j| whole[0].moments.covariance(h - i, h - j))
-}
-
-/// An upper bound, in doubles, on the gap of the block dynamics times the number of its blocks: ℓ + 1, or n.
-pub(crate) fn block_gap_from_above(classes: &Classes, blocks: &Blocks) -> Result<f64> {
+/// An upper bound on the gap of the block dynamics times the number of its blocks: ℓ + 1, or n.
+pub(crate) fn block_gap_from_above(classes: &Classes, blocks: &Blocks) -> Result<Wide> {
     let ell =
         blocks.ell().ok_or_else(|| Error::Unsupported("there are no bounds for listed blocks".into()))?;
-    let (gibbs, h) = (Markov::untilted(classes)?, classes.height());
-    let widths = classes.log2_widths();
-    let bottom = widths.windows(ell + 1).map(|span| (span[ell] - span[0]).exp2()).fold(0.0, f64::max);
-    ensure!(
-        h <= 256
-            && widths[h] <= 400.0
-            && (classes.q() as f64).powf(bottom) * classes.len() as f64 <= PINNINGS,
-        TooLarge,
-        "a bound for {blocks} takes too long here; lower ell, q or the height"
-    );
+    ensure!(ell <= DEEPEST, TooLarge, "test functions take tiles of at most {DEEPEST} levels");
+    precisions(classes, 0)?;
+    let counts = Counts::new(classes);
+    let (places, depths): (Vec<_>, Vec<_>) = counts.of_spins_at_one_depth().into_iter().unzip();
+    let covariance = counts.form(0)?.select_rows(&places).select_columns(&places);
+
+    // For an f that is a sum over vertices, the B(u,ℓ) at the depths of one class add up like one block. That is a tiled
+    // block without what remains of a tile at the top.
     let is_tiled = matches!(blocks, Blocks::Tiled(_) | Blocks::EvenOdd);
-    let tops = (1..if is_tiled { ell } else { 0 }).map(|levels| (classes.class(0, 0), levels));
-    let mut form = DMatrix::zeros(h + 1, h + 1);
-    for (class, levels) in classes.iter().map(|class| (class, ell)).chain(tops) {
-        let inside = levels.min(h + 1 - class.depth);
-        for event in pinnings(&gibbs, class, levels) {
-            for ((arrivals, _), given) in gibbs.by_parent(class).zip(&event) {
-                let tiles = arrivals * given.weight.approx().to_f64();
-                for (i, j) in (0..inside).flat_map(|i| (0..inside).map(move |j| (i, j))) {
-                    form[(class.depth + i, class.depth + j)] +=
-                        tiles * given.moments.covariance(levels - 1 - i, levels - 1 - j);
-                }
-            }
-        }
-    }
-    let covariance = covariance(&gibbs);
-    let best = least_ratio(&form, &covariance);
-    Ok(best.map_or(f64::NAN, |x| x.dot(&(&form * &x)) / x.dot(&(&covariance * &x))))
+    let of_block = |top: usize| {
+        let is_outside = |depth: usize| (depth + 1) % (ell + 1) == top || (depth < top && !is_tiled);
+        residual(&covariance, &Vec::from_iter((0..depths.len()).filter(|&i| is_outside(depths[i]))))
+    };
+    let residuals = parallel::map(0..ell + 1, of_block);
+    let form: DMatrix<f64> = residuals.iter().map(|map| map.transpose() * &covariance * map).sum();
+    // So cold that every variance underflows: the root's own count still gives a bound.
+    let f = least_ratio(&-&covariance, &form)
+        .unwrap_or_else(|| DVector::from_fn(depths.len(), |i, _| f64::from(depths[i] == 0)));
+
+    let variance = |weights: DVector<f64>| {
+        let mut coefficients = DVector::zeros(counts.len());
+        places.iter().zip(&weights).for_each(|(&place, &weight)| coefficients[place] = weight);
+        Moment::Variance(&counts.combined(&coefficients, 0)).on(classes)
+    };
+    let parts = parallel::map(residuals.iter(), |map| variance(map * &f));
+    let total = parts.into_iter().try_fold(Interval::zero(), |total, part| Ok::<_, Error>(total + part?))?;
+    let ratio = total / variance(f)?;
+    Ok(if ratio.is_finite() { ratio.upper() } else { f64::INFINITY.into() })
 }

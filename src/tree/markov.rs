@@ -8,7 +8,6 @@ use crate::Result;
 use crate::error::ensure;
 use crate::model::Spin;
 use crate::numeric::entropy;
-use crate::random::Source;
 
 /// The most leaves, as a power of 2, at which an entropy of order 1 keeps three digits.
 const LOG2_LEAVES: f64 = 80.0;
@@ -67,7 +66,7 @@ impl<'a> Markov<'a> {
     }
 
     /// μ. Refuses a tree too cold for doubles.
-    pub(super) fn untilted(classes: &'a Classes) -> Result<Self> {
+    fn untilted(classes: &'a Classes) -> Result<Self> {
         let degree = classes.iter().map(|class| children(class) + class.pin_count() + 1).max().unwrap_or(1);
         ensure!(
             classes.coupling().beta() * degree as f64 <= 40.0
@@ -176,29 +175,5 @@ impl<'a> Markov<'a> {
             }
         }
         total
-    }
-
-    /// The spins of a complete tree of the given `arity`, breadth first.
-    pub fn sample(&self, arity: usize, source: &mut impl Source<Weight = f64>) -> Vec<Spin> {
-        let mut spins = Vec::new();
-        for (depth, class) in self.vertices(arity) {
-            let parent = spins.len().checked_sub(1).map_or(0, |before| spins[before / arity]);
-            spins.push(source.weighted(self.law(depth, class, parent)));
-        }
-        spins
-    }
-
-    /// ln of the chance of those `spins`.
-    pub fn ln_mass(&self, arity: usize, spins: &[Spin]) -> f64 {
-        let parent = |u: usize| u.checked_sub(1).map_or(0, |before| spins[before / arity]);
-        let term = |(u, (depth, class))| self.law(depth, class, parent(u))[spins[u]].ln();
-        self.vertices(arity).enumerate().map(term).sum()
-    }
-
-    /// The depth and class of each vertex of a complete tree, breadth first.
-    fn vertices(&self, arity: usize) -> impl Iterator<Item = (usize, usize)> {
-        let classes = self.classes;
-        let level = move |depth| (0..arity.pow(depth as u32)).map(move |i| (depth, classes.member(depth, i)));
-        (0..=classes.height()).flat_map(level)
     }
 }

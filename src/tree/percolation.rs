@@ -1,13 +1,5 @@
-//! VM under every boundary at once, bounded by a percolation.
-//!
-//! Say that a channel *keeps* a share a if Var E[g(X) | Y] ≤ a·Var g(X) for every g and every law of X. Shares
-//! multiply along a path. Channels that are independent given X keep at most 1 − ∏(1 − aᵢ) together, since each
-//! output only changes the law of X for the next. So if an edge keeps η, VM(ℓ) is at most the chance that
-//! percolation at η reaches depth ℓ.
-//!
-//! The share is the second eigenvalue of the walk X → Y → X, so it is at most the product of the Dobrushin
-//! coefficients of the two steps. Whatever the fields, the likelihood ratio of two rows of either step varies by a
-//! factor of at most 1/w², which keeps them within (1 − w)/(1 + w) in total variation.
+//! VM under every boundary at once. If an edge keeps at most η of a variance, VM(ℓ) is at most the chance that
+//! percolation at η reaches depth ℓ. Parts 1 and 2 of `docs/entropy.md` prove that.
 
 use super::excess::compounded;
 use crate::model::Coupling;
@@ -21,20 +13,15 @@ pub(crate) struct Percolation {
     eta: Interval,
 }
 
-/// (1 − w)/(1 + w) = tanh(β/2).
-fn dobrushin(coupling: &Coupling) -> Interval {
-    coupling.p::<Interval>() / (Interval::one() + coupling.w::<Interval>())
-}
-
 impl Percolation {
     /// For every boundary and every q: η = tanh²(β/2).
     pub fn any_boundary(d: usize, coupling: &Coupling) -> Self {
-        Self { d, eta: dobrushin(coupling).square() }
+        Self { d, eta: coupling.dobrushin().square() }
     }
 
     /// For the free boundary, where the rows of the step down are exactly θ apart.
     pub fn free(d: usize, q: usize, coupling: &Coupling) -> Self {
-        Self { d, eta: dobrushin(coupling) * coupling.theta(&Interval::whole(q)) }
+        Self { d, eta: coupling.dobrushin() * coupling.theta(&Interval::whole(q)) }
     }
 
     /// dη, the mean number of open edges under a vertex. VM(ℓ) is at most its ℓ-th power.

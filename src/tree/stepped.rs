@@ -119,38 +119,4 @@ impl<'a> Markov<'a> {
         let arrivals = pairs.chunks_mut(q).map(normalise).collect();
         Markov { classes, laws: pairs, arrivals }
     }
-
-    /// ln of the chance of `spins` under νP, on a complete tree of the given `arity`.
-    pub fn ln_mass_after_sw(&self, arity: usize, spins: &[Spin]) -> f64 {
-        let (classes, q) = (self.classes, self.classes.q());
-        // For each vertex of a level and old spin: the chance of the new spins under it, short of colouring its own
-        // cluster.
-        let (mut below, mut ln_scale, mut end) = (Vec::<Cluster>::new(), 0.0, spins.len());
-        let coloured = |clusters: &[Cluster], old: Spin, new: Spin| clusters[old].ends(old, new, q);
-        for depth in (0..=classes.height()).rev() {
-            let width = arity.pow(depth as u32);
-            let mut level = Vec::with_capacity(width * q);
-            for (i, &new) in spins[end - width..end].iter().enumerate() {
-                let class = classes.class(depth, classes.member(depth, i));
-                let children = if below.is_empty() { 0..0 } else { i * arity..(i + 1) * arity };
-                level.extend((0..q).map(|spin| {
-                    children.clone().fold(Cluster::alone(classes, class, spin), |all, child| {
-                        let (clusters, lower) = (&below[child * q..][..q], spins[end + child]);
-                        let (open, closed) = self.bond(depth + 1, classes.member(depth + 1, child), spin);
-                        let apart: f64 =
-                            closed.enumerate().map(|(old, mass)| mass * coloured(clusters, old, lower)).sum();
-                        let (open, own) = (if lower == new { open } else { 0.0 }, clusters[spin]);
-                        all.joined(Cluster { loose: apart + open * own.loose, pinned: open * own.pinned }, 1)
-                    })
-                }));
-                let scale: f64 = level[i * q..].iter().map(|cluster| cluster.total()).sum();
-                level[i * q..].iter_mut().for_each(|cluster| *cluster = cluster.over(scale));
-                ln_scale += scale.ln();
-            }
-            (below, end) = (level, end - width);
-        }
-        let root =
-            self.law(0, 0, 0).iter().enumerate().map(|(old, mass)| mass * coloured(&below, old, spins[0]));
-        ln_scale + root.sum::<f64>().ln()
-    }
 }

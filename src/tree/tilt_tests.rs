@@ -8,7 +8,6 @@ use crate::chain::Chain;
 use crate::dense::Kernel;
 use crate::model::{Blocks, Boundary, Levels, Model, Models, Potts, Spin, search};
 use crate::numeric::{entropy, least_ratio};
-use crate::random::outcomes;
 
 fn close(a: f64, b: f64) -> bool {
     (a - b).abs() <= 1e-7 * b.abs() + 1e-13
@@ -71,7 +70,7 @@ fn entropies_of_tilts() {
 }
 
 #[test]
-fn a_step_from_a_tilt_is_its_projection_and_a_remainder() {
+fn a_step_from_a_tilt_is_seen_through_the_pairs_along_its_edges() {
     let shapes = prop::sample::select(vec![[2, 2, 2], [2, 1, 3], [3, 1, 3], [1, 4, 3], [2, 0, 4]]);
     let boundaries =
         prop_oneof![Just(Boundary::Free), Just(Boundary::Mono), (0..99u64).prop_map(Boundary::Random)];
@@ -80,18 +79,19 @@ fn a_step_from_a_tilt_is_its_projection_and_a_remainder() {
         let (potts, classes) = (model.potts()?, Classes::new(&model)?);
         let (law, f, gibbs) = (potts.law::<f64>()?, density(&potts, tilt)?, Markov::gibbs(&classes)?);
         let (moved, tilted) = (applied(&Kernel::of_chain(&model, &Chain::Sw)?, &f), gibbs.tilted(tilt));
-        let (projected, n) = (tilted.after_sw(), potts.graph().free().len());
-        let (mut remainder, mut masses_agree) = (0.0, true);
-        for (x, spins) in potts.states()?.enumerate() {
-            let ln_mass = tilted.ln_mass_after_sw(*d, &spins[..n]);
-            masses_agree &= close(ln_mass.exp(), law[x] * moved[x]);
-            remainder += ln_mass.exp() * (ln_mass - projected.ln_mass(*d, &spins[..n]));
-        }
-        for (spins, chance) in outcomes::<f64, _>(|source| tilted.sample(*d, source))? {
-            let x = spins.iter().fold(0, |x, spin| x * q + spin);
-            masses_agree &= close(chance, law[x] * f[x]);
-        }
-        Ok(masses_agree && close(projected.entropy(&gibbs) + remainder, entropy(&law, &moved)))
+        let after: Vec<_> = law.iter().zip(&moved).map(|(mass, density)| mass * density).collect();
+        let states: Vec<_> = potts.states()?.collect();
+        let of = |vertices: &[usize]| {
+            let [mut own, mut base] = [0, 1].map(|_| vec![0.0; q.pow(vertices.len() as u32)]);
+            for (x, spins) in states.iter().enumerate() {
+                own[potts.number(vertices, spins)] += after[x];
+                base[potts.number(vertices, spins)] += law[x];
+            }
+            entropy(&base, &Vec::from_iter(own.iter().zip(&base).map(|(own, base)| own / base)))
+        };
+        let given_parents =
+            (1..potts.graph().free().len()).map(|u| of(&[(u - 1) / d, u]) - of(&[(u - 1) / d]));
+        Ok(close(tilted.after_sw().entropy(&gibbs), of(&[0]) + given_parents.sum::<f64>()))
     };
     assert_eq!(search((shapes, 0.0..4.0, boundaries, tilts()), 100, 0, agree), Ok(None));
 }
@@ -109,7 +109,7 @@ fn a_tall_free_tree_keeps_a_small_entropy() {
 }
 
 #[test]
-fn the_bound_on_block_gaps_is_the_least_ratio_of_the_kernel() {
+fn the_bound_on_block_gaps_is_above_the_gap_and_near_the_best_count() {
     let agree = |(model, ell, is_tiled): &(Model, usize, bool)| {
         let (potts, blocks) =
             (model.potts()?, if *is_tiled { Blocks::Tiled(*ell) } else { Blocks::Subtrees(*ell) });
@@ -131,7 +131,14 @@ fn the_bound_on_block_gaps_is_the_least_ratio_of_the_kernel() {
         let best = least_ratio(&dirichlet, &covariance).unwrap();
         let ratio = best.dot(&(&dirichlet * &best)) / best.dot(&(&covariance * &best));
         let scaled = ratio * blocks.list(potts.graph())?.len() as f64;
-        Ok(close(block_gap_from_above(&Classes::new(model)?, &blocks)?, scaled))
+        let found = block_gap_from_above(&Classes::new(model)?, &blocks)?;
+        let count = blocks.list(potts.graph())?.len();
+        let gap = crate::dense::gap_of(model, &Chain::Blocks(blocks))?.lower().to_f64() * count as f64;
+        // A regression on counts loses what is not linear in them, and what tells a level's vertices apart.
+        let is_near = model
+            .complete_tree()
+            .is_none_or(|tree| !tree.has_alike_levels() || found.to_f64() < 1.25 * scaled);
+        Ok(gap * (1.0 - 1e-12) <= found.to_f64() && is_near)
     };
     let models =
         mild(Models::trees().max_states(128)).prop_filter("cold", |model| model.coupling().beta() < 4.0);

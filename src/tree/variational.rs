@@ -20,7 +20,7 @@ const MOST_COUNTS: f64 = 320.0;
 
 /// The counts that a test function combines: in each band of depths, that of each of some spins, and that of the
 /// agreeing edges.
-struct Counts<'a> {
+pub(super) struct Counts<'a> {
     classes: &'a Classes,
     spins: Vec<Spin>,
     /// For each depth, its band and what the band's counts are multiplied by. The deepest band comes first, since
@@ -29,7 +29,7 @@ struct Counts<'a> {
 }
 
 impl<'a> Counts<'a> {
-    fn new(classes: &'a Classes) -> Self {
+    pub fn new(classes: &'a Classes) -> Self {
         let h = classes.height();
         let affordable = (SEARCH_WORK / History::work(classes, 1)).sqrt().clamp(4.0, MOST_COUNTS) as usize;
         // Spins that no pin has are alike, and the last spin's count follows from the others. Two are kept at any
@@ -54,7 +54,7 @@ impl<'a> Counts<'a> {
         Self { classes, spins, bands }
     }
 
-    fn len(&self) -> usize {
+    pub fn len(&self) -> usize {
         self.place(0, self.spins.len()) + 1
     }
 
@@ -63,8 +63,18 @@ impl<'a> Counts<'a> {
         self.bands[depth].0 * (self.spins.len() + 1) + kind
     }
 
+    /// The place and the depth of each count of a spin whose band is one depth.
+    pub fn of_spins_at_one_depth(&self) -> Vec<(usize, usize)> {
+        let bands = self.bands.iter().enumerate().collect::<Vec<_>>();
+        let alone =
+            bands.chunk_by(|a, b| a.1.0 == b.1.0).filter(|band| band.len() == 1).map(|band| band[0].0);
+        alone
+            .flat_map(|depth| (0..self.spins.len()).map(move |kind| (self.place(depth, kind), depth)))
+            .collect()
+    }
+
     /// The covariance of the counts, or with one step their Dirichlet form.
-    fn form(&self, steps: usize) -> Result<DMatrix<f64>> {
+    pub fn form(&self, steps: usize) -> Result<DMatrix<f64>> {
         // Over one step each count is replaced by its change, whose covariance is twice the Dirichlet form.
         let term = |depth: usize, kind: usize, step: usize| {
             Table::constant(self.place(depth, kind), self.bands[depth].1 * if step == 0 { 1.0 } else { -1.0 })
@@ -99,7 +109,7 @@ impl<'a> Counts<'a> {
     }
 
     /// The sum of the counts after `step` steps, with these coefficients.
-    fn combined(&self, coefficients: &DVector<f64>, step: usize) -> Observable {
+    pub fn combined(&self, coefficients: &DVector<f64>, step: usize) -> Observable {
         let weights = |kind| self.weights(coefficients, kind);
         let edges = Count::Agreeing.by_depth(step, weights(self.spins.len()));
         let spins = self.spins.iter().zip(0..);

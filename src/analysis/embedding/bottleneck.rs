@@ -1,10 +1,11 @@
 //! A set of states that SW on a small graph is slow to leave: its mass, and the stationary flow out of it.
 
+use super::counting::{connected, graphs};
 use crate::chain::Chain;
 use crate::dense::Kernel;
 use crate::error::ensure;
 use crate::model::Model;
-use crate::numeric::{Enclosure, Interval, Refinable, Weight, powers, refine, sum};
+use crate::numeric::{Enclosure, Interval, Refinable, Weight, refine, sum};
 use crate::{Result, limits, parallel, progress};
 
 /// The flow is a small difference, which doubles would lose.
@@ -85,31 +86,11 @@ struct Majority<'a> {
     n: usize,
 }
 
-/// The next coefficient of exp(A), given its earlier ones. `parts[j]` is j times A's coefficient.
-fn next_of_exp<W: Weight>(parts: &[W], so_far: &[W]) -> W {
-    sum(parts[1..].iter().zip(so_far.iter().rev()).map(|(part, rest)| part.clone() * rest))
-        / W::whole(so_far.len())
-}
-
 impl Refinable for Majority<'_> {
     fn enclose<W: Enclosure>(&self) -> Result<Vec<Interval>> {
         let (n, q) = (self.n, W::whole(self.model.spins()?));
-        // Exponential generating functions. A connected graph on k + 1 vertices is one vertex, and
-        // connected parts that are each tied to it by some open edge.
-        let grown = powers(&(W::one() + self.model.coupling().v::<W>()), n);
-        let (mut connected, mut tied, mut hanging) = (vec![W::zero()], vec![W::zero()], vec![W::one()]);
-        for k in 1..=n {
-            connected.push(hanging[k - 1].clone());
-            tied.push((grown[k].clone() - W::one()) * &connected[k]);
-            hanging.push(next_of_exp(&tied, &hanging));
-        }
-        // Sets of components, each weighing `each`.
-        let sets = |each: W| {
-            let parts: Vec<_> = connected.iter().map(|part| each.clone() * part).collect();
-            let mut sets = vec![W::one()];
-            (0..n).for_each(|_| sets.push(next_of_exp(&parts, &sets)));
-            sets
-        };
+        let connected = connected(&self.model.coupling().v::<W>(), n);
+        let sets = |each: W| graphs(&connected, &each, n);
         // A component weighs q, shared out by whether it takes a given spin before the step, and after it.
         let others = q.clone() - W::one();
         let z = sets(q.clone()).swap_remove(n);

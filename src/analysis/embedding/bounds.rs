@@ -37,8 +37,9 @@ impl Embedding {
         let (q, one) = (Interval::whole(self.embedded.spins()?), Interval::one());
         let cut = Bottleneck::of(&self.embedded)?;
         let (coupling, m) = (self.tree.coupling(), Interval::from(&self.tree.edges()));
-        let heat_bath = self.slowdown() * cut.conductance() / coupling.free_gap(&q);
-        let leak = self.leak(&q);
+        let heat_bath =
+            self.frame.slowdown(coupling, self.tree.q())? * cut.conductance() / coupling.free_gap(&q);
+        let leak = self.frame.leak(coupling, &q);
         let direct = (cut.flow + leak / Interval::whole(4)) / ((cut.mass - leak) * (cut.rest - leak));
         Ok(SlowBoundary {
             mass: cut.mass,

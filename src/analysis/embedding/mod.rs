@@ -2,17 +2,22 @@
 
 mod bottleneck;
 mod bounds;
+mod counting;
+mod fixed_p;
+mod frame;
 mod report;
 mod watch;
 
 pub use bounds::SlowBoundary;
 use dashu::base::SquareRoot;
+pub(crate) use fixed_p::{FixedP, largest_cluster};
+use frame::{Frame, in_series};
 pub use report::EmbeddingReport;
 pub use watch::Crossings;
 
 use crate::error::ensure;
 use crate::model::{Boundary, CompleteTree, Coupling, Graph, Model};
-use crate::numeric::{Interval, Rational, Weight, Wide};
+use crate::numeric::{Rational, Wide};
 use crate::{Error, Result};
 
 /// A graph G inside a wired tree. Each edge of G has a subtree of its own, in which one leaf has two
@@ -21,7 +26,7 @@ use crate::{Error, Result};
 pub struct Embedding {
     embedded: Model,
     tree: Model,
-    stem: usize,
+    frame: Frame,
 }
 
 impl Embedding {
@@ -38,13 +43,13 @@ impl Embedding {
         let root =
             if whole_root.sqr() == square { whole_root } else { Wide::from(&square).sqrt().to_rational() };
         let v = if root.sqr() == square { small + root } else { Wide::from(&(small + root)).to_rational() };
-        Self::at(&model.uniform_at(Coupling::from_v(&v)?), arity, stem)
+        Self::at(&model.uniform_at(Coupling::from_v(&v)?), arity, stem, 1)
     }
 
-    /// The same, for a model whose coupling is the tree's.
-    pub(crate) fn at(model: &Model, arity: usize, stem: usize) -> Result<Self> {
+    /// The same, for a model whose coupling is the tree's, with `leg` edges from the foot of a stem to each wired vertex.
+    pub(crate) fn at(model: &Model, arity: usize, stem: usize, leg: usize) -> Result<Self> {
         ensure!(
-            arity >= 2 && stem >= 1,
+            arity >= 2 && stem >= 1 && leg >= 1,
             Invalid,
             "an embedding needs an arity of at least 2 and a stem of at least 1"
         );
@@ -52,39 +57,41 @@ impl Embedding {
         ensure!(!model.coupling().is_zero(), Unsupported, "an embedding needs p > 0");
         ensure!(!model.has_pins(), Unsupported, "the graph to embed must have no pinned vertex");
         let graph = model.graph()?;
-        let m = graph.edges().len();
-        let above = (0..).find(|&depth| arity.saturating_pow(depth) >= m).unwrap_or(0) as usize;
-        let shape = CompleteTree::new(arity, above.saturating_add(stem), Boundary::Free)?;
+        let frame = Frame { arity, links: graph.edges().len(), stem, leg };
+        let shape = frame.tree()?;
         let apart = shape
-            .width(above + stem + 1)
+            .width(shape.height() + 1)
             .filter(|&positions| i64::try_from(positions).is_ok())
-            .and(shape.width(stem + 1));
+            .and(shape.width(stem + leg));
         let apart = apart.ok_or_else(|| {
             Error::TooLarge("the tree's boundary would pass 2^63 positions; shorten the stem".into())
         })?;
         let mut classes = vec![Vec::new(); graph.vertices()];
         for (edge, ends) in graph.edges().iter().enumerate() {
-            (0..2).for_each(|side| classes[ends[side]].push(edge * apart + side));
+            (0..2).for_each(|side| classes[ends[side]].push(edge * apart + side * arity.pow(leg as u32 - 1)));
         }
         ensure!(
             classes.iter().all(|class| !class.is_empty()),
             Unsupported,
             "every vertex of the graph to embed needs an edge"
         );
-        let v = model.coupling().v::<Rational>();
         Ok(Self {
-            embedded: model.uniform_at(Coupling::from_v(&(v.sqr() / (&v + &v + model.q())))?),
-            tree: model.with_shape(CompleteTree::new(arity, above + stem, Boundary::Wiring(classes))?)?,
-            stem,
+            embedded: model.uniform_at(in_series(model.coupling(), model.q(), leg)?),
+            tree: model.with_shape(CompleteTree::new(arity, shape.height(), Boundary::Wiring(classes))?)?,
+            frame,
         })
+    }
+
+    /// λ = 2(q − 1)·ln(q − 1)/(q − 2).
+    fn coexistence(q: usize) -> Result<f64> {
+        ensure!(q >= 3, Unsupported, "the two phases coexist only from q = 3 up");
+        Ok(2.0 * (q - 1) as f64 * ((q - 1) as f64).ln() / (q - 2) as f64)
     }
 
     /// The complete graph on `n` vertices at β = λ/n, λ = 2(q − 1)·ln(q − 1)/(q − 2), where order and
     /// disorder coexist and SW is slow to pass between them.
     pub fn critical_graph(q: usize, n: usize) -> Result<Model> {
-        ensure!(q >= 3, Unsupported, "the two phases coexist only from q = 3 up");
-        let lambda = 2.0 * (q - 1) as f64 * ((q - 1) as f64).ln() / (q - 2) as f64;
-        Model::new(q, Coupling::from_beta(lambda / n as f64)?, Graph::complete(n)?)
+        Model::new(q, Coupling::from_beta(Self::coexistence(q)? / n as f64)?, Graph::complete(n)?)
     }
 
     /// The model that the tree imitates: the graph G, at the coupling v̂ that two edges of the tree make in series.
@@ -116,45 +123,27 @@ impl Embedding {
         self.tree.with_shape(CompleteTree::new(arity, height, Boundary::Mono)?)
     }
 
-    /// θ^k, the chance that a stem carries a spin from end to end.
-    fn transmission<W: Weight>(&self, q: &W) -> W {
-        self.tree.coupling().theta(q).power(self.stem)
+    pub(crate) fn frame(&self) -> Frame {
+        self.frame
     }
 
-    /// m, the number of G's edges.
-    pub(crate) fn links(&self) -> usize {
-        self.parts().2.iter().map(Vec::len).sum::<usize>() / 2
-    }
-
-    /// ε = m·q·θ^k, a bound on the chance that some stem is wholly open.
-    pub(crate) fn leak<W: Weight>(&self, q: &W) -> W {
-        W::whole(self.links()) * q * self.transmission(q)
-    }
-
-    /// K = (1 + (q − 1)θ^k)^m, the most by which the stems distort the law of the wired edges.
-    pub(crate) fn distortion<W: Weight>(&self, q: &W) -> W {
-        (W::one() + (q.clone() - W::one()) * self.transmission(q)).power(self.links())
-    }
-
-    /// The bound on the heat bath's gap on the tree, over that on G₂: K·2m/M.
-    pub(crate) fn slowdown(&self) -> Interval {
-        self.distortion(&Interval::from(self.tree.q())) * Interval::whole(2 * self.links())
-            / Interval::from(&self.tree.edges())
-    }
-
-    /// G₂: G with edge e split into the edges 2e and 2e + 1, at v.
+    /// G with each edge in turn replaced by its two legs, at v. A leg's edges run from G's vertex to the middle.
     pub(crate) fn subdivided(&self) -> Result<Model> {
-        let graph = self.embedded.graph()?;
-        let halves = graph
-            .edges()
-            .iter()
-            .zip(graph.vertices()..)
-            .flat_map(|(ends, middle)| ends.map(|end| [middle, end]));
-        self.tree.with_shape(Graph::new(graph.vertices() + self.links(), halves.collect(), &[])?)
+        let (graph, mut edges) = (self.embedded.graph()?, Vec::new());
+        let mut vertices = graph.vertices() + self.frame.links;
+        for (ends, middle) in graph.edges().iter().zip(graph.vertices()..) {
+            for &end in ends {
+                let leg: Vec<_> =
+                    [end].into_iter().chain((vertices..).take(self.frame.leg - 1)).chain([middle]).collect();
+                edges.extend(leg.windows(2).map(|step| [step[1], step[0]]));
+                vertices += self.frame.leg - 1;
+            }
+        }
+        self.tree.with_shape(Graph::new(vertices, edges, &[])?)
     }
 
     /// The part of the tree that lies above some wired vertex, read off the wiring itself. All other edges
-    /// move on their own. G's vertices come first; so do the 2m wired edges, and then the stems, one by one.
+    /// move on their own. G's vertices come first; so do the legs, and then the stems, one by one.
     pub(crate) fn core(&self) -> Result<Model> {
         let (arity, height, classes) = self.parts();
         let mut wired: Vec<_> = classes
@@ -168,8 +157,16 @@ impl Embedding {
             let next = classes.len() + names.len();
             *names.entry((depth, index)).or_insert(next)
         };
-        let mut edges: Vec<_> = wired.iter().map(|&(at, class)| [name(height, at / arity), class]).collect();
-        let mut level: Vec<_> = wired.iter().map(|wire| wire.0 / arity).collect();
+        let (Frame { stem, leg, .. }, mut edges, mut level) = (self.frame, Vec::new(), Vec::new());
+        let foot = height + 1 - leg;
+        for (mut index, mut below) in wired {
+            for depth in (foot..=height).rev() {
+                index /= arity;
+                let above = name(depth, index);
+                edges.push([above, std::mem::replace(&mut below, above)]);
+            }
+            level.push(index);
+        }
         level.dedup();
         let mut climb = |depth: usize, index: &mut usize| {
             edges.push([name(depth - 1, *index / arity), name(depth, *index)]);
@@ -177,8 +174,8 @@ impl Embedding {
         };
         level
             .iter_mut()
-            .for_each(|index| (height - self.stem + 1..=height).rev().for_each(|depth| climb(depth, index)));
-        for depth in (1..=height - self.stem).rev() {
+            .for_each(|index| (foot - stem + 1..=foot).rev().for_each(|depth| climb(depth, index)));
+        for depth in (1..=foot - stem).rev() {
             level.iter_mut().for_each(|index| climb(depth, index));
             level.dedup();
         }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Embedding;
-use crate::analysis::Counts;
+use crate::analysis::mixing::Counts;
 use crate::chain::{ClusterSw, Step};
 use crate::error::within_reach;
 use crate::random::Seed;

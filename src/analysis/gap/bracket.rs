@@ -1,16 +1,20 @@
 //! Gaps at any height: from below by running the paper's proof with numbers, from above by test functions.
 //! SW has closer routes too, in `sw`.
 
-use super::theorem::{Proof, best_proof, delta};
+use super::theorem::{Proof, best_proof};
 use super::tiles::{least_tile_gap, tile_floor};
 use super::{Gap, Method, sw};
+use crate::analysis::entropy::block_count;
 use crate::chain::{Chain, ullrich_factor};
 use crate::error::within_reach;
 use crate::model::{Blocks, Boundary, CompleteTree, Model};
-use crate::numeric::{Figure, Interval, Weight, Wide};
+use crate::numeric::{Interval, Weight, Wide};
 use crate::tree::Tree;
 use crate::tree::compressed::Effort;
-use crate::tree::{Classes, Count, History, Moment, gap_from_above, variance_mixing};
+use crate::tree::{
+    Classes, Count, Factorisation, History, Moment, Rate, block_gap_from_above, gap_from_above,
+    variance_mixing,
+};
 use crate::{Error, Evidence, Result, limits};
 
 /// Depths of tile to try. Only paths get near it.
@@ -41,26 +45,25 @@ pub(super) struct Sides {
     pub notes: Vec<String>,
 }
 
-/// ℓ, the number of blocks, and how many of them hold the root.
-fn block_counts(model: &Model, blocks: &Blocks) -> Result<(usize, Interval, usize)> {
-    let ell =
-        blocks.ell().ok_or_else(|| Error::Unsupported("there are no bounds for listed blocks".into()))?;
-    Ok(match blocks {
-        Blocks::Sites | Blocks::Subtrees(_) => (ell, Interval::from(&model.free_vertices()), 1),
-        _ => (ell, Interval::whole(ell + 1), ell),
-    })
+/// ℓ, and the number of blocks.
+fn block_counts(model: &Model, blocks: &Blocks) -> Result<(usize, Interval)> {
+    let counts = blocks.ell().zip(block_count(model, blocks));
+    counts.ok_or_else(|| Error::Unsupported("there are no bounds for listed blocks".into()))
 }
 
 fn blocks_from_above(model: &Model, classes: &Classes, blocks: &Blocks) -> Result<Wide> {
     // A function of the root's spin moves only when one of the root's blocks is picked.
-    let (_, count, at_root) = block_counts(model, blocks)?;
-    let by_root = (Interval::whole(at_root) / count).upper().min(Wide::ONE);
+    let (ell, count) = block_counts(model, blocks)?;
+    let at_root = Wide::whole(if matches!(blocks, Blocks::Tiled(_)) { ell } else { 1 });
+    let by_counts = within_reach(block_gap_from_above(classes, blocks))?.unwrap_or(at_root);
+    let upper = (Interval::from(by_counts.min(at_root)) / count).upper().min(Wide::ONE);
     if *blocks != Blocks::Sites {
-        return Ok(by_root);
+        return Ok(upper);
     }
-    // A step changes the count of spin 0 by at most 1, so its Dirichlet form is at most 1/4.
+    // A step changes the count of spin 0 by at most 1, so its Dirichlet form is at most 1/4. That goes on where the
+    // count is too slow for doubles to regress.
     let spread = within_reach(Moment::Variance(&Count::Spin0.at(0)).on(classes))?;
-    Ok(spread.map_or(by_root, |spread| (Interval::from(0.25) / spread).upper().min(by_root)))
+    Ok(spread.map_or(upper, |spread| (Interval::from(0.25) / spread).upper().min(upper)))
 }
 
 /// A function of one edge moves only when that edge is picked.
@@ -68,40 +71,55 @@ fn single_edge_from_above(model: &Model) -> Wide {
     (Interval::one() / Interval::from(&model.edges())).upper().min(Wide::ONE)
 }
 
-/// An upper bound by test functions, if it takes well under a second.
-pub(super) fn quickly_from_above(model: &Model, chain: &Chain) -> Option<Wide> {
-    let tree = Tree::for_sw(model).filter(|tree| tree.height() <= 64)?;
-    let has_alike_levels = tree.complete_tree().is_some_and(|tree| tree.has_alike_levels());
-    let classes =
-        (has_alike_levels || tree.edges() <= (1u32 << 16).into()).then(|| Classes::new(&tree).ok())?;
-    let classes = classes.filter(|classes| History::work(classes, 1) <= 1e5);
+/// An upper bound by test functions, for a chain that [`applies`].
+pub(crate) fn from_above(model: &Model, chain: &Chain) -> Result<Wide> {
     match chain {
-        Chain::Sw | Chain::ClusterSw => gap_from_above(&classes?).ok(),
-        Chain::SingleEdge(_) => Some(single_edge_from_above(&tree)),
+        Chain::SingleEdge(_) => Ok(single_edge_from_above(model)),
         // Wiring keeps the gap of SW, but not that of a block dynamics.
         Chain::Blocks(blocks) | Chain::RestrictedSw(blocks) => {
-            model.height().and_then(|_| blocks_from_above(model, &classes?, blocks).ok())
+            blocks_from_above(model, &Classes::new(model)?, blocks)
         }
-        _ => None,
+        _ => gap_from_above(&Classes::new(&model.pinned())?),
     }
 }
 
-fn blocks(model: &Model, classes: &Classes, blocks: &Blocks, restricted: bool) -> Result<Sides> {
-    let (ell, count, _) = block_counts(model, blocks)?;
-    let mut sides = Sides { upper: blocks_from_above(model, classes, blocks)?, ..Sides::default() };
-    match vm_from_above(classes, ell)?.map(|vm| (vm, delta(vm, ell))) {
-        Some((_, Some(delta))) => {
-            let gamma = if restricted { least_tile_gap(classes, ell)? } else { Wide::ONE };
-            sides.lower = (Interval::from(gamma) * delta / count / Interval::whole(2)).lower();
-        }
-        Some((vm, None)) => sides.notes.push(format!(
-            "the lower bound is 0 because VM({ell}) = {:.4} is not below 1/{}",
-            Figure::AtMost(vm),
-            2 * (ell + 1)
-        )),
-        None => sides.notes.push(format!("the lower bound is 0 because VM({ell}) is out of reach")),
+/// The same, if it takes well under a second.
+pub(super) fn quickly_from_above(model: &Model, chain: &Chain) -> Option<Wide> {
+    let tree = Tree::for_sw(model).filter(|tree| tree.height() <= 64 && applies(model, chain))?;
+    let has_alike_levels = tree.complete_tree().is_some_and(|tree| tree.has_alike_levels());
+    let is_quick = || {
+        (has_alike_levels || tree.edges() <= (1u32 << 16).into())
+            && Classes::new(&tree).is_ok_and(|classes| History::work(&classes, 1) <= 1e5)
+    };
+    (matches!(chain, Chain::SingleEdge(_)) || is_quick()).then(|| from_above(model, chain).ok())?
+}
+
+/// Part 7 of `docs/entropy.md`: the factorisation holds for variances, and there VM(ℓ) itself is a rate.
+fn blocks(model: &Model, chain: &Chain, blocks: &Blocks) -> Result<Sides> {
+    let (classes, (ell, count)) = (Classes::new(model)?, block_counts(model, blocks)?);
+    let parts = Factorisation::of(&Tree::of(model)?)?;
+    let tiles = |ell: usize| {
+        let vm = vm_from_above(&classes, ell)?;
+        Ok::<_, Error>(vm.map(|vm| Interval::from(Rate::at_every_exponent(vm).tile_share(ell))))
+    };
+    let mut even_odd = Interval::from(parts.even_odd());
+    for levels in 1..=DEEPEST.min(classes.height()) {
+        // Deeper tiles cost more, so the search ends when even κ = 1 could not win.
+        let peeled = parts.peeled(levels);
+        let Some(tiles) = (if even_odd.is_below(&peeled) { tiles(levels)? } else { None }) else { break };
+        even_odd = even_odd.max(tiles * peeled);
     }
-    Ok(sides)
+    let tiles = tiles(ell)?.unwrap_or_default().max(parts.tiles(ell).into());
+    let seen = match chain {
+        Chain::RestrictedSw(_) => (tiles * Interval::from(least_tile_gap(&classes, ell)?))
+            .max(even_odd * Interval::from(parts.vertex())),
+        _ => tiles.max(even_odd),
+    };
+    let (lower, upper) =
+        ((seen / count).lower().max(Wide::ZERO), blocks_from_above(model, &classes, blocks)?);
+    let note =
+        lower.is_zero().then(|| "the lower bound is 0 because no ℓ in reach has (ℓ+1)·VM(ℓ) < 1".into());
+    Ok(Sides { lower, upper, proof: None, notes: Vec::from_iter(note) })
 }
 
 /// Ullrich's comparison from below, and from above a function of one edge.
@@ -150,8 +168,7 @@ pub(super) fn bracket_with(model: &Model, chain: &Chain, effort: Effort) -> Resu
     let sides = match chain {
         Chain::Sw | Chain::ClusterSw => sw::bracket(&tree, effort)?,
         Chain::SingleEdge(_) => single_edge(&tree)?,
-        Chain::Blocks(family) => blocks(model, &Classes::new(model)?, family, false)?,
-        Chain::RestrictedSw(family) => blocks(model, &Classes::new(model)?, family, true)?,
+        Chain::Blocks(family) | Chain::RestrictedSw(family) => blocks(model, chain, family)?,
         _ => return Err(Error::Unsupported(format!("no bounds are known for {chain}"))),
     };
     Ok(Gap {

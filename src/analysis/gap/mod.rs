@@ -16,7 +16,7 @@ mod tiles;
 mod uniform;
 
 pub use baseline::{Baseline, Change, Comparison, Rerun};
-pub(crate) use bracket::sw_from_below;
+pub(crate) use bracket::{from_above, sw_from_below};
 pub use estimate::Side;
 pub(crate) use estimate::{Advance, External};
 pub use method::Method;
@@ -36,7 +36,7 @@ use crate::dense::{NumericalGap, gap_of, numerical_gap_of};
 use crate::error::{ensure, within_reach};
 use crate::matrix_free::Plan;
 use crate::model::Model;
-use crate::numeric::{Figure, Interval, Rational, Wide, serial};
+use crate::numeric::{Figure, Interval, Rational, Weight, Wide, serial};
 use crate::random::Seed;
 use crate::tree::Tree;
 use crate::{Error, Evidence, Result, limits};
@@ -239,11 +239,32 @@ fn outright(model: &Model, chain: &Chain) -> Result<Option<Gap>> {
 }
 
 /// The strongest rigorous answer, if there is one in reach.
-pub(super) fn rigorous(model: &Model, chain: &Chain) -> Result<Option<Gap>> {
+fn rigorous(model: &Model, chain: &Chain) -> Result<Option<Gap>> {
     match outright(model, chain)? {
         None if bracket::applies(model, chain) => within_reach(bracket::bracket(model, chain)),
         found => Ok(found),
     }
+}
+
+/// Rigorous bounds on the gap, or else a numerical gap with its error, if either takes about a minute at most.
+pub(super) fn enclosure(model: &Model, chain: &Chain) -> Result<Option<(Interval, Evidence)>> {
+    if chain.is_reversible()
+        && let Some(gap) = rigorous(model, chain)?
+    {
+        return Ok(gap.bounds.map(|bounds| (bounds, Evidence::Certified)));
+    }
+    // No method reaches this far, and a refusal takes time to find its advice.
+    if chain.state_count(model).is_none() && model.edge_states().is_none() {
+        return Ok(None);
+    }
+    let found = match gap(model, chain, Method::Auto, 0) {
+        Err(Error::TooLarge(_) | Error::Unsupported(_)) => return Ok(None),
+        found => found?,
+    };
+    // A residual leaves rounding out, which costs no gap that is reported a relative 1e-8.
+    let around =
+        |(gap, residual): (Wide, f64)| Interval::around(gap, Wide::from(residual) + gap * Wide::from(1e-8));
+    Ok(found.value.zip(found.residual).map(|near| (around(near).min(Interval::one()), Evidence::Numerical)))
 }
 
 fn auto(model: &Model, chain: &Chain, seed: Seed) -> Result<Gap> {

@@ -1,33 +1,62 @@
-//! A lower bound that grows linearly with the height, at any height: Hayes and Sinclair's argument, with numbers.
-//!
-//! Cut the tree into its N subtrees of height k, and mark one leaf in each. A subtree that runs alone, from its
-//! own law given that the leaf has a pin's spin, still favours that spin by δ = (1 − m)ρᵗ after t steps. Here m is
-//! the spin's mass and ρ its autocorrelation, and this is Jensen's inequality, as SW is positive. In the whole
-//! tree the leaf does the same unless a difference comes down all k + 1 edges. In one step that passes only
-//! kept coins, so it is halted t times. The count of marked leaves with their spins then tells step t from μ.
+//! A lower bound that grows linearly with the height: Hayes and Sinclair's argument, with numbers. Leaves that are far
+//! apart each remember their start, and the count of those that do tells step t from μ. Part 8 of `docs/entropy.md`
+//! has the proof.
 
 use super::bound::{Bound, Decay, Side, exp};
+use super::free;
 use crate::Evidence;
 use crate::model::{Boundary, CompleteTree, Model};
 use crate::numeric::{Interval, Weight, Wide, powers};
 
-/// Lower bounds on 1 − m and on ρ, for the spin that most of a leaf's pins have.
-fn leaf(model: &Model, tree: &CompleteTree) -> [Interval; 2] {
-    let (one, q, coupling) = (Interval::one(), Interval::from(model.q()), model.coupling());
-    let (p, w) = (coupling.p::<Interval>(), coupling.w::<Interval>());
-    let share = |odds: Interval| odds / (one + odds);
-    let memory = match tree.boundary() {
-        // ρ = 1 − 1/(qm), and the parent can only add to m.
-        Boundary::Mono => (q - one) / q * p.max(one - w.power(tree.arity())),
-        // What the edges to those pins alone carry over.
-        _ => p * share((q - one) * w),
-    };
-    [share((q - one) * w.power(tree.arity() + 1)), memory]
+/// The z that are tried in the closed form: so many, evenly spaced in (0, 1).
+const TILTS: usize = 64;
+
+/// What is sure of a leaf, and of the spin that most of its pins have.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Leaf {
+    /// F, a lower bound on the mass of the other spins.
+    pub others: Interval,
+    /// ρ₀, a lower bound on the autocorrelation of having that spin.
+    pub memory: Interval,
+}
+
+impl Leaf {
+    pub fn new(model: &Model, tree: &CompleteTree) -> Self {
+        let (one, q, coupling) = (Interval::one(), Interval::from(model.q()), model.coupling());
+        let (p, w) = (coupling.p::<Interval>(), coupling.w::<Interval>());
+        let share = |odds: Interval| odds / (one + odds);
+        let memory = match tree.boundary() {
+            Boundary::Mono => (q - one) / q * p.max(one - w.power(tree.arity())),
+            _ => p * share((q - one) * w),
+        };
+        Self { others: share((q - one) * w.power(tree.arity() + 1)), memory }
+    }
+
+    /// The a and b of t_mix(¼) ≥ (h − a)/b, at about the z with the least b.
+    pub fn line(self, model: &Model, arity: usize) -> [Interval; 2] {
+        let Self { others, memory } = self;
+        let (p, w, ln_d) =
+            (model.coupling().p::<Interval>(), model.coupling().w::<Interval>(), Interval::whole(arity).ln());
+        let at = |step: usize| {
+            let z = Interval::whole(step) / Interval::whole(TILTS + 1);
+            // ln(1/λ) = ln(1 + u), which is at least u/(1 + u) where the logarithm has no digits left.
+            let u = w * (Interval::one() - z) / p;
+            let fall = Interval::from((Interval::one() + u).ln().max(u / (Interval::one() + u)).lower());
+            [
+                (Interval::whole(4) / others).ln() / fall
+                    + (Interval::whole(8) / others.square()).ln() / ln_d,
+                -(z * memory).ln() / fall - Interval::whole(2) * memory.ln() / ln_d,
+            ]
+        };
+        (2..=TILTS)
+            .map(at)
+            .fold(at(1), |best, next| if next[1].upper() < best[1].upper() { next } else { best })
+    }
 }
 
 /// The chances that a difference has come down `edges` edges after 0, 1, 2, … steps: that so many coins are
 /// kept before as many are not.
-fn arrivals(edges: usize, [p, w]: [Interval; 2]) -> impl Iterator<Item = Interval> {
+pub(crate) fn arrivals(edges: usize, [p, w]: [Interval; 2]) -> impl Iterator<Item = Interval> {
     (0..).scan((Interval::zero(), p.power(edges)), move |(total, term), halts| {
         let so_far = *total;
         (*total, *term) =
@@ -39,7 +68,7 @@ fn arrivals(edges: usize, [p, w]: [Interval; 2]) -> impl Iterator<Item = Interva
 /// The bound for the worst start of SW on a complete tree with pins.
 pub(super) fn bound(model: &Model) -> Option<Bound> {
     let tree = model.complete_tree().filter(|tree| tree.arity() > 1 && model.has_pins())?;
-    let ([mut favour, memory], coupling) = (leaf(model, tree), model.coupling());
+    let (Leaf { others: mut favour, memory }, coupling) = (Leaf::new(model, tree), model.coupling());
     let (odds, two) = ([coupling.p::<Interval>(), coupling.w()], Interval::whole(2));
     let widths = powers(&Interval::whole(tree.arity()), tree.height());
     // For each k: N, how far the rest of the tree can move m under μ, and the arrivals.
@@ -59,35 +88,16 @@ pub(super) fn bound(model: &Model) -> Option<Bound> {
     Some(Bound::new(Side::Lower, Evidence::Certified, "leaves too far apart to interact", decay))
 }
 
+/// The certified lower bound that grows with the height, with pins or without.
+pub(crate) fn from_distance(model: &Model) -> Option<Bound> {
+    if model.has_pins() { bound(model) } else { free::bounds(model, None).into_iter().next() }
+}
+
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
-
     use super::*;
     use crate::chain::Chain;
-    use crate::dense::Kernel;
-    use crate::model::search;
     use crate::stats::binomial;
-
-    #[test]
-    fn a_leaf_remembers_at_least_what_is_claimed() {
-        let boundaries = prop_oneof![Just(Boundary::Mono), (0..99u64).prop_map(Boundary::Random)];
-        let shapes = prop::sample::select(vec![(2, 0, 5), (2, 1, 2), (2, 1, 4), (3, 1, 3), (2, 2, 2)]);
-        let holds = |((d, h, q), beta, boundary): &(_, f64, Boundary)| {
-            let model = Model::tree(*d, *h, *q, *beta, boundary.clone())?;
-            let (potts, tree) = (model.potts()?, model.complete_tree().unwrap());
-            let (graph, law) = (potts.graph(), potts.law::<f64>()?);
-            let u = graph.free().len() - 1;
-            let pins = |spin: &usize| graph.neighbours(u).filter(|&v| graph.pin(v) == Some(*spin)).count();
-            let spin = (0..*q).max_by_key(pins).unwrap();
-            let f: Vec<_> = potts.states()?.map(|spins| f64::from(u8::from(spins[u] == spin))).collect();
-            let m: f64 = f.iter().zip(&law).map(|(f, mass)| f * mass).sum();
-            let rho = 1.0 - Kernel::of_chain(&model, &Chain::Sw)?.dirichlet(&law, &f) / (m * (1.0 - m));
-            let [others, memory] = leaf(&model, tree).map(|bound| bound.lower().to_f64());
-            Ok(others <= 1.0 - m && memory <= rho + 1e-9)
-        };
-        assert_eq!(search((shapes, 0.01..4.0, boundaries), 200, 0, holds), Ok(None));
-    }
 
     #[test]
     fn arrivals_are_binomial_tails() {

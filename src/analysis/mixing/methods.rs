@@ -5,8 +5,10 @@ use std::ops::Range;
 use super::bound::Decay;
 use super::distinguish::Runs;
 use super::{
-    Bound, Counts, Found, Mixing, Side, contraction, free, from_meetings, locality, moments, spectral,
+    Bound, Counts, Found, Mixing, Side, contraction, free, from_meetings, from_share, locality, moments,
+    spectral,
 };
+use crate::analysis::entropy::share_on;
 use crate::chain::Chain;
 use crate::dense::Powers;
 use crate::error::{ensure, within_reach};
@@ -20,6 +22,9 @@ use crate::{Error, Evidence, Result, limits, progress};
 
 /// The rough nanoseconds after which one run of the bounding chain on a graph is given up.
 const MEETING_WORK: f64 = 2e8;
+
+/// The runs of a coupling off the uniform tree.
+const RUNS: usize = 128;
 
 /// The false alarms of one sampled bound. An answer has at most three: counts, all starts, and one start.
 fn alpha() -> Alpha {
@@ -87,6 +92,7 @@ impl Found {
             return Ok(());
         }
         self.bounds.extend(at_the_start(question).into_iter().chain(contraction::bound(model, chain)));
+        self.bounds.extend(from_share(model, chain, share_on(model, chain)?)?);
         if let Some(on_tree) = &on_tree {
             self.add_tree(on_tree, seed)?;
         }
@@ -126,9 +132,9 @@ impl Found {
             spectral::ln_scale(model, chain).is_ok_and(|scale| Interval::from(&upper).upper() < scale.lower())
         };
         let from_gap = match on_tree.filter(|_| self.best_time(Side::Upper).0.is_some_and(is_low)) {
-            // The slow mode tells only in the tail.
-            Some(_) if start.is_some() || self.eps().upper() >= 0.25.into() => Vec::new(),
-            Some(on_tree) => spectral::from_slow_mode(&on_tree.tree)?.into_iter().collect(),
+            // The slow mode tells nothing of a given start.
+            Some(_) if start.is_some() => Vec::new(),
+            Some(on_tree) => spectral::from_slow_mode(&on_tree.tree, &Chain::Sw)?.into_iter().collect(),
             None => spectral::from_gap(model, chain)?,
         };
         self.bounds.extend(from_gap.into_iter().filter(|bound| start.is_none() || bound.side == Side::Upper));
@@ -252,24 +258,15 @@ impl Found {
     }
 }
 
-/// The meeting times of 128 runs. One more goes first, so that a coupling that never meets costs only that one.
+/// The meeting times of [`RUNS`] runs. One more goes first, so that a coupling that never meets costs only that one.
 fn after_a_trial(
     meeting: impl Fn(Seed) -> Result<Option<u64>> + Sync,
     seed: Seed,
     refusal: String,
 ) -> Result<Vec<Option<u64>>> {
     meeting(seed.named("trial"))?.ok_or(Error::TooLarge(refusal))?;
-    heat_bath_meetings(meeting, 128, seed)
-}
-
-/// The time of each of `runs` independent couplings of all starts.
-pub(crate) fn heat_bath_meetings(
-    meeting: impl Fn(Seed) -> Result<Option<u64>> + Sync,
-    runs: usize,
-    seed: Seed,
-) -> Result<Vec<Option<u64>>> {
-    progress::report(|| format!("coupling all starts, {runs} times"));
-    crate::parallel::map(0..runs, |run| meeting(seed.child(run as u64))).into_iter().collect()
+    progress::report(|| format!("coupling all starts, {RUNS} times"));
+    crate::parallel::map(0..RUNS, |run| meeting(seed.child(run as u64))).into_iter().collect()
 }
 
 /// One of N states has a mass of at most 1/N, and at β = 0 each has.

@@ -6,6 +6,7 @@ mod bound;
 mod contraction;
 mod counts;
 mod distinguish;
+mod entropy;
 mod found;
 mod free;
 mod locality;
@@ -18,11 +19,13 @@ mod tests;
 
 use std::ops::Range;
 
-pub(crate) use bands::from_meetings;
-use bound::{Bound, Side};
-pub(crate) use counts::Counts;
+use bands::from_meetings;
+pub(crate) use bound::Bound;
+use bound::Side;
+pub(super) use counts::Counts;
+pub(crate) use entropy::from_share;
 use found::{Found, Wanted};
-pub(crate) use methods::heat_bath_meetings;
+pub(crate) use locality::{Leaf, arrivals, from_distance};
 pub use results::{Curve, MixingQuestion, MixingReport};
 pub(crate) use spectral::from_slow_mode;
 

@@ -1,6 +1,6 @@
 //! Entropy mixing, for a whole level at once.
 
-use super::search::{FROM_BELOW, fits_doubles, found_at_most, is_negligible, unless_lopsided};
+use super::search::{fits_doubles, found_at_most, is_negligible, unless_lopsided};
 use crate::claims::prelude::*;
 use crate::dense::level_joints;
 
@@ -9,7 +9,6 @@ pub(super) static CLAIM: Claim = Claim {
     result: "Theorem 2",
     statement: "Parallel EM(ℓ) = EM(ℓ): a search over functions of a whole level's far spins finds what the best \
                 single vertex gives, and no more than a thousandth above it.",
-    not_shown: FROM_BELOW,
     listed: || Ok(vec![two_legs()?, ising(2)?.into()]),
     drawn: Some(|| with_ell(Models::trees().min_height(2))),
     check: |case, _| {

@@ -1,6 +1,7 @@
 //! SW's log-Sobolev constant is of order 1/n.
 
-use super::search::{along_slowest_mode, doubles, fits_doubles};
+use super::search::{doubles, fits_doubles};
+use crate::analysis::{along_slowest_mode, from_above, log_sobolev};
 use crate::claims::prelude::*;
 use crate::numeric::{entropy, entropy_noise, smaller};
 
@@ -9,11 +10,16 @@ pub(super) static CLAIM: Claim = Claim {
     result: "Log-Sobolev constant",
     statement: "SW's log-Sobolev constant, the infimum of ⟨f, (I − P)f⟩/Ent(f²), lies between \
                 gap·(1 − 2μ_min)/ln(1/μ_min − 1) (gap/2 at μ_min = ½) and 1/ln(1/μ_min). So it is Θ(1/n) wherever the \
-                gap is bounded below.",
-    shows: "The least ratio found lies between two bounds that are Θ(1/n) wherever the gap is bounded below",
-    not_shown: "The growth in n itself: the trees are tiny, and the constant is known from above only, by its witness.",
+                gap is bounded below. On tall trees n times the constant is certified to lie between δ/(2 + ln q + (d + 1)β) and 1/ln q.",
+    rests_on: &["entropy-decay"],
+    proves: "Wherever Theorem 1 or Theorem 4 is proved.",
+    shows: "The least ratio that a search finds on small trees lies between the proved bounds.",
+    listed: || trees(&[(2, 40, 2, 0.6, "repeat:0,1"), (2, 40, 2, 1.2, "mono"), (2, 24, 3, 3.0, "mono")]),
     drawn: Some(|| plain(Models::trees().max_states(27))),
-    check: |case, _| check(&case.model, &Chain::Sw, 1.0),
+    check: |case, _| match within(&case.model, &Chain::Sw, 128) {
+        Ok(()) => check(&case.model, &Chain::Sw, 1.0),
+        Err(_) => on_tall_tree(&case.model),
+    },
     controls: &[
         ("Glauber in place of SW, against SW's gap", |_| {
             check(&Model::tree(2, 1, 2, 0.2, Boundary::Free)?, &Chain::GLAUBER, 1.0)
@@ -55,8 +61,25 @@ fn least_found(kernel: &Kernel<f64>, law: &[f64], mut candidates: Vec<Vec<f64>>)
     least
 }
 
+fn on_tall_tree(model: &Model) -> Result<Outcome> {
+    let (tree, share) = (branching(model)?, at_every_height(model, &Chain::Sw)?);
+    assume!(share > Wide::ZERO && !tree.is_wired());
+    let (upper, n) = (from_above(model, &Chain::Sw)?, Interval::from(&tree.vertices()));
+    let has_gap = Outcome::at_most(share.into(), upper.into(), "δ ≤ the gap");
+    let scaled = n * log_sobolev(model, &Chain::Sw, Interval::new(share.min(upper), upper))?;
+    let (ln_q, beta) = (Interval::from(model.q()).ln(), -model.coupling().w::<Interval>().ln());
+    let least =
+        Interval::from(share) / (Interval::whole(2) + ln_q + Interval::whole(tree.arity() + 1) * beta);
+    Ok(has_gap
+        .and(Outcome::at_most(least, scaled.lower().into(), "n times the constant stays away from 0"))
+        .and(Outcome::at_most(
+            scaled.upper().into(),
+            Interval::one() / ln_q,
+            "n times the constant is bounded",
+        )))
+}
+
 fn check(model: &Model, chain: &Chain, factor: f64) -> Result<Outcome> {
-    within(model, &Chain::Sw, 128)?;
     let (exact, gap) = (law_of::<Rational>(model, &Chain::Sw)?, gap_of(model, &Chain::Sw)?.lower().to_f64());
     let (law, kernel) =
         (doubles(&exact), Kernel::<Wide>::of_chain(model, chain)?.map(|entry| entry.to_f64()));

@@ -14,9 +14,6 @@ pub(super) static CLAIM: Claim = Claim {
     statement: "Under every boundary, for every q and at every height, VM(ℓ) is at most the chance that percolation \
                 at η = tanh²(β/2) reaches depth ℓ. A case is the boundary with the largest VM among 40 that a search \
                 tries: all of them on the smallest trees, and otherwise the short patterns and a climb from the best.",
-    shows: "The bound on VM that proves a gap under every boundary, for β < ln((√d + 1)/(√d − 1)), held against a \
-            search for the worst one",
-    not_shown: "Boundaries that the search did not try are covered by the proof of the percolation bound alone.",
     listed: || {
         cases(&[
             (2, 2, 2, 1.2, 1),

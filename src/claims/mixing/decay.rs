@@ -1,12 +1,12 @@
-//! What the claims about VM and EM share: the search for an ℓ at which the far spins tell little.
+//! What the claims about VM and EM share: a bound that falls far enough, and the tree's own value under it.
 
-use super::thresholds::kesten_stigum_floor;
-use crate::analysis::{delta, worst_boundary};
+use crate::analysis::delta;
 use crate::claims::prelude::*;
 use crate::error::within_reach;
-use crate::model::CompleteTree;
-use crate::random::Seed;
-use crate::tree::{Classes, variance_mixing};
+use crate::tree::{Classes, Rates};
+
+/// The distances at which the tree's own value is found.
+const MEASURED: usize = 2;
 
 /// VM or EM.
 pub(super) struct Measure {
@@ -14,56 +14,34 @@ pub(super) struct Measure {
     pub evidence: Evidence,
     /// Its value at an ℓ. Refuses one that is out of reach.
     pub of: fn(&Classes, usize) -> Result<Interval>,
+    pub bound: fn(&Rates) -> Wide,
 }
 
-/// The tree under the pattern with the largest VM(ℓ) that a search of `budget` boundaries finds on 512 positions
-/// or more.
-pub(super) fn under_worst_pattern(
-    tree: (usize, usize, usize, f64),
-    ell: usize,
-    budget: usize,
-) -> Result<Case> {
-    let (d, height, q, beta) = tree;
-    let short = Model::tree(d, (256usize.ilog(d) as usize).max(ell + 1), q, beta, Boundary::Mono)?;
-    let vm = |model: &Model| Ok(variance_mixing(&Classes::new(model)?, ell, 1.0)?.upper());
-    let boundary =
-        match branching(&worst_boundary(&short, budget, Seed::new(0), vm)?.model)?.boundary().clone() {
-            Boundary::Spins(pattern) => Boundary::Repeat(pattern),
-            named => named,
-        };
-    Ok(short.with_shape(CompleteTree::new(d, height, boundary)?)?.into())
-}
-
-/// Whether some ℓ under half the height has 2(ℓ+1)·ε(ℓ) < 1, and then keeps to that as the tree grows.
-pub(super) fn decays(model: &Model, Measure { name, evidence, of }: &Measure) -> Result<Outcome> {
-    let tree = branching(model)?;
-    assume!(tree.height() >= 4);
-    let (classes, mut tried) = (Classes::new(model)?, 0);
-    let what = format!("some ℓ has 2(ℓ+1)·{name}(ℓ) < 1");
-    for ell in 1..tree.height() / 2 {
-        let Some(kept) = within_reach(of(&classes, ell))? else { break };
-        let scaled = kept * Interval::whole(2 * (ell + 1));
-        if !scaled.is_finite() {
-            return Ok(Outcome::undefined(what));
-        }
-        if delta(kept, ell).is_some() {
-            let small = Outcome::measured(*evidence, scaled.upper().to_f64(), 1.0, &what);
-            let Some(height) = ladder_height(model, ell) else { return Ok(small.aside()) };
-            // A share is at most 1, so its rising refutes nothing; it only leaves taller trees in doubt.
-            let rung = |lower| {
-                if lower == height { Ok(kept) } else { of(&Classes::new(&at_height(model, lower)?)?, ell) }
-            };
-            return Ok(
-                small.and(levels_off(*evidence, format!("{name}({ell})"), height, rung)?.unless_loose())
-            );
-        }
-        tried = ell;
+/// Whether the bound for trees like `held_to` has 2(ℓ+1)·ε(ℓ) < 1 at some ℓ, and `model` keeps under it.
+pub(super) fn decays(
+    model: &Model,
+    held_to: &Model,
+    Measure { name, evidence, of, bound }: &Measure,
+) -> Result<Outcome> {
+    let (parts, classes) = (parts(held_to)?.at_every_height(), Classes::new(model)?);
+    if !parts.rates().any(|(ell, rates)| delta(bound(&rates), ell).is_some()) {
+        return Ok(Outcome::Undecided(format!("no ℓ is known to have 2(ℓ+1)·{name}(ℓ) < 1")));
     }
-    // Only a floor under VM, and so under EM, can rule out every ℓ that was not tried.
-    let floor = kesten_stigum_floor(model, tree.arity()).filter(|_| !model.has_pins());
-    let beyond =
-        floor.map(|floor| Outcome::at_most(floor * Interval::whole(2 * (tried + 2)), Interval::one(), what));
-    Ok(beyond
-        .filter(Outcome::is_refuted)
-        .unwrap_or_else(|| Outcome::Undecided(format!("the ℓ needed is past {tried}"))))
+    every(parts.rates().take(MEASURED.min(classes.height())), |(ell, rates)| {
+        let Some(kept) = within_reach(of(&classes, ell))? else { return Ok(Outcome::Vacuous) };
+        Ok(Outcome::at_most(kept, bound(&rates).into(), format_args!("{name}({ell}) is under its bound"))
+            .at_best(*evidence))
+    })
+}
+
+/// Two trees outside the bounds that they are held to.
+pub(super) fn warmer(measure: &Measure) -> Result<Outcome> {
+    let model = Model::tree(2, 8, 2, 0.51, Boundary::Free)?;
+    decays(&model, &model.with_beta(0.5)?, measure)
+}
+
+pub(super) fn mixed(measure: &Measure) -> Result<Outcome> {
+    let [model, held_to] =
+        [Boundary::Repeat(vec![0, 1]), Boundary::Mono].map(|boundary| Model::tree(2, 8, 2, 2.0, boundary));
+    decays(&model?, &held_to?, measure)
 }

@@ -1,39 +1,35 @@
 //! Theorem 4: where entropy mixing holds.
 
-use super::decay::{Measure, decays, under_worst_pattern};
+use super::decay::{Measure, decays, mixed, warmer};
 use crate::claims::prelude::*;
-use crate::tree::entropy_mixing;
+use crate::tree::{Rates, entropy_mixing};
 
 pub(super) static CLAIM: Claim = Claim {
     id: "entropy-mixing",
     result: "Theorem 4",
-    statement: "In the regimes of `spatial-mixing`, some ℓ has 2(ℓ+1)·EM(ℓ) < 1 for the largest EM that a search finds, \
-                and on tall trees that EM(ℓ) levels off.",
-    rests_on: &["spatial-mixing", "em-vs-vm"],
-    shows: "In its regimes some ℓ has 2(ℓ+1)·EM(ℓ) < 1, for the EM that a search finds",
-    not_shown: "EM from above: a search bounds it from below only. EM under a cold `mono` at q = 3 and d ≤ 3, where the ℓ needed is \
-                out of reach.",
+    statement: "EM(ℓ) ≤ (1 + rt)/(1 + t), where r is the rate across ℓ levels up to t. In the regimes of `spatial-mixing` that has \
+                2(ℓ+1)·EM(ℓ) < 1 at some ℓ, for every height. A search on the tree finds no larger EM(1) or EM(2).",
+    rests_on: &["hypercontractivity", "em-vs-vm"],
     listed: || {
         trees(&[
-            (2, 24, 2, 1.0, "repeat:0,1"),
+            (2, 24, 2, 1.7, "repeat:0,1"),
             (2, 32, 2, 1.5, "mono"),
             (2, 48, 2, 3.0, "mono"),
             (2, 32, 3, 1.6, "mono"),
-            (2, 24, 3, 1.0, "repeat:0,1"),
+            (2, 32, 3, 6.0, "mono"),
+            (2, 24, 3, 1.5, "repeat:0,1"),
             (4, 24, 2, 0.54, "repeat:0,1"),
         ])
     },
-    deep: || {
-        let named = trees(&[(2, 48, 2, 1.2, "mono"), (4, 32, 3, 2.0, "mono"), (3, 32, 2, 1.2, "mono")])?;
-        Ok([named, vec![under_worst_pattern((2, 32, 3, 1.2), 3, 600)?]].concat())
-    },
+    deep: || trees(&[(2, 48, 2, 1.2, "mono"), (4, 32, 3, 2.0, "mono"), (3, 32, 2, 1.2, "mono")]),
     check: |case, _| {
         assume!(is_in_regime(&case.model)?);
-        decays(&case.model, &EM)
+        decays(&case.model, &case.model, &EM)
     },
-    controls: &[("the free boundary at β = 2, past Kesten-Stigum", |_| {
-        decays(&Model::tree(2, 8, 2, 2.0, Boundary::Free)?, &EM)
-    })],
+    controls: &[
+        ("a tree at β = 0.51, held to the rates of β = 0.5", |_| warmer(&EM)),
+        ("the boundary `repeat:0,1` past Kesten-Stigum, held to the rates of `mono`", |_| mixed(&EM)),
+    ],
     ..Claim::PAPER
 };
 
@@ -41,4 +37,5 @@ const EM: Measure = Measure {
     name: "EM",
     evidence: Evidence::Numerical,
     of: |classes, ell| Ok(entropy_mixing(classes, ell, 20.0)?.into()),
+    bound: Rates::entropy_kept,
 };

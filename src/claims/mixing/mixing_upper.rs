@@ -1,54 +1,56 @@
 //! Theorems 2 and 4: log n steps are enough.
 
-use super::growth::sw_is_fast;
+use super::upper_bound::keeps_to;
 use crate::claims::prelude::*;
 
 pub(super) static CLAIM: Claim = Claim {
     id: "mixing-upper",
     result: "Theorem 4",
-    statement: "Under `mono` at any β, and under any pins in regime (i), `sw` mixes in O(log n) steps. The bounding chain \
-                gives the mean time for all starts to meet, four times which bounds the mixing time. The rule, over six \
-                equally spaced heights: that time bends at most half as much as a + b·log² n does for the same rise. \
-                A case is refuted if rigorous bounds show the mixing time itself to grow faster than log² n.",
-    rests_on: &["sampler-dynamics", "mixing-vs-gap"],
-    shows: "The time for all starts of SW to meet, which bounds its mixing time, grows like log n and not like log² n",
-    not_shown: "Mixing in O(log n) close to the uniqueness threshold, where the bounding chain is loose: at d = 2, q = 3 \
-                and β = 1.3 its time bends too much.",
+    statement: "In the regimes of `spatial-mixing` there is a δ > 0 for every height, and `sw` mixes in ⌈ln(8·ln(1/μ_min))/δ⌉ steps, \
+                which is O(log n). That is compared with the mixing time on tiny trees, and on tall ones with the lower bounds \
+                from the slowest per-level count and from distant leaves.",
+    rests_on: &["entropy-decay", "entropy-mixing", "mixing-vs-gap"],
+    proves: "Under every boundary, for every d and q, when d·tanh²(β/2) < 1; and under `mono` at each d, q and β that is listed here or for which `swtree entropy --height all` gives a share.",
+    shows: "No exact mixing time and no lower bound exceeds the proved bound, from hot to cold and past uniqueness.",
+    not_shown: "All β at once under `mono`; and, for large q, the β between that bound and the uniqueness threshold.",
     listed: || {
         trees(&[
-            (2, 14, 2, 0.7, "random:1"),
-            (2, 16, 2, 0.3, "mono"),
-            (2, 16, 2, 0.9, "repeat:0,1"),
-            (2, 16, 2, 1.3, "mono"),
-            (2, 16, 2, 4.0, "mono"),
-            (2, 16, 3, 0.7, "repeat:0,1"),
-            (2, 16, 3, 1.7, "mono"),
-            (2, 16, 3, 4.0, "mono"),
+            (2, 8, 2, 0.7, "random:1"),
+            (2, 40, 2, 0.3, "free"),
+            (2, 40, 2, 1.2, "repeat:0,1"),
+            (2, 40, 2, 1.7, "repeat:0,1"),
+            (2, 24, 3, 1.5, "repeat:0,1"),
+            (2, 40, 2, 1.0986, "mono"),
+            (2, 40, 2, 6.0, "mono"),
+            (2, 24, 3, 1.35, "mono"),
+            (2, 24, 3, 6.0, "mono"),
         ])
     },
     deep: || {
         trees(&[
-            (2, 21, 2, 0.6, "mono"),
-            (2, 21, 2, 0.7, "random:2"),
-            (2, 21, 2, 2.5, "mono"),
-            (2, 21, 3, 2.0, "mono"),
+            (2, 1000, 2, 0.6, "mono"),
+            (2, 400, 2, 1.5, "repeat:0,1"),
+            (2, 400, 3, 1.7, "repeat:0,1"),
+            (4, 100, 5, 3.0, "mono"),
         ])
     },
-    check: |case, chance| {
+    drawn: Some(|| complete((2..4usize, 0..2usize, 2..4usize, betas(0.05, 3.0), boundaries()))),
+    check: |case, _| {
         let model = &case.model;
-        assume!(model.has_pins() && !model.coupling().is_zero() && is_in_regime(model)?);
-        sw_is_fast(model, chance, Outcome::unless_loose)
+        assume!(!branching(model)?.is_wired() && !model.coupling().is_zero() && is_in_regime(model)?);
+        keeps_to(model, &Chain::Sw, at_every_height(model, &Chain::Sw)?)
     },
     controls: &[
-        ("the boundary 0, 1, 0, 1, … past Kesten-Stigum, whose mixing time is a power of n", |chance| {
-            sw_is_fast(
-                &Model::tree(2, 26, 2, 3.0, Boundary::Repeat(vec![0, 1]))?,
-                chance,
-                Outcome::unless_loose,
-            )
-        }),
-        ("that boundary just past regime (i), where the time to meet grows faster than log² n", |chance| {
-            sw_is_fast(&Model::tree(2, 11, 2, 1.2, Boundary::Repeat(vec![0, 1]))?, chance, |rule| rule)
+        (
+            "the boundary `repeat:0,1` at β = 3, whose mixing time is a power of n, held to the δ of β = 1.2",
+            |_| {
+                let model = Model::tree(2, 40, 2, 3.0, Boundary::Repeat(vec![0, 1]))?;
+                keeps_to(&model, &Chain::Sw, at_every_height(&model.with_beta(1.2)?, &Chain::Sw)?)
+            },
+        ),
+        ("Glauber, held to the δ of SW", |_| {
+            let model = Model::tree(2, 12, 2, 0.6, Boundary::Mono)?;
+            keeps_to(&model, &Chain::GLAUBER, at_every_height(&model, &Chain::Sw)?)
         }),
     ],
     ..Claim::PAPER

@@ -3,7 +3,6 @@
 mod all_boundaries;
 mod decay;
 mod entropy_mixing;
-mod growth;
 mod mixing_lower;
 mod mixing_upper;
 mod spatial_mixing;
@@ -11,6 +10,7 @@ mod thresholds;
 mod uniqueness_remark;
 mod uniqueness_remark_corrected;
 mod up_to_reconstruction;
+mod upper_bound;
 mod wired_mixing;
 
 use super::Claim;

@@ -99,7 +99,7 @@ fn tallest(d: usize) -> usize {
 }
 
 /// The share of the root's variance that the count of a spin at any depth keeps, if dθ² > 1.
-pub(super) fn kesten_stigum_floor(model: &Model, arity: usize) -> Option<Interval> {
+fn kesten_stigum_floor(model: &Model, arity: usize) -> Option<Interval> {
     let (d, one) = (Interval::whole(arity), Interval::one());
     let kappa = d * model.coupling().theta(&Interval::from(model.q())).square();
     one.is_below(&kappa).then(|| d * (kappa - one) / ((d - one) * kappa))

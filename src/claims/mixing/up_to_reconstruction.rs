@@ -18,7 +18,7 @@ pub(super) static CLAIM: Claim = Claim {
                 `repeat:0,1` the gap falls exponentially in the height. It concerns an expectation, and none of the \
                 theorems.",
     rests_on: &["all-boundaries", "thresholds"],
-    shows: "SW's gap stays away from 0 under every boundary where the free tree has no reconstruction",
+    shows: "The gap stays away from 0 on the cases tried.",
     not_shown: "Odd arities, and β between the percolation bound and the two-colour threshold, are left open.",
     expected: Verdict::Refuted,
     listed: || {

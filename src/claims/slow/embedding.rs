@@ -23,15 +23,16 @@ pub(super) static CLAIM: Claim = Claim {
 fn check(case: &Case, conditioned: bool) -> Result<Outcome> {
     case.model.spins()?;
     let embedding = embed(case)?;
-    let (core, m, k) = (embedding.core()?, embedding.links(), case.stem.unwrap_or(1));
+    let (core, frame) = (embedding.core()?, embedding.frame());
+    let (m, k, first) = (frame.links, frame.stem, frame.path_edges());
     let some_stem_open =
-        |set: usize| (0..m).any(|stem| (0..k).all(|edge| set >> (2 * m + stem * k + edge) & 1 == 1));
+        |set: usize| (0..m).any(|stem| (0..k).all(|edge| set >> (first + stem * k + edge) & 1 == 1));
     let expected = two_states(embedding.embedded())?;
     let inside = two_states_inside(embedding.embedded(), &core, |set| !(conditioned && some_stem_open(set)))?;
     let law = core.random_cluster()?.law::<Rational>()?.into_iter().enumerate();
     let leaked = sum(law.filter(|(set, _)| some_stem_open(*set)).map(|(_, mass)| mass));
     Ok(Outcome::identity(inside == expected, "two states have G's joint law").and(Outcome::identity(
-        leaked <= embedding.leak(core.q()),
+        leaked <= frame.leak(core.coupling(), core.q()),
         "some stem is open with chance at most ε",
     )))
 }

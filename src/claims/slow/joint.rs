@@ -6,9 +6,10 @@ use crate::analysis::Embedding;
 use crate::claims::prelude::*;
 use crate::error::ensure;
 
-/// Small graphs with an arity and a stem, whose trees have at most `edges` edges above wired vertices.
+/// Small graphs with an arity, a stem and a leg, whose trees have at most `edges` edges above wired vertices.
 pub(super) fn embeddings(models: Models, edges: usize) -> proptest::strategy::BoxedStrategy<Case> {
-    let case = |(model, arity, stem): (Model, usize, usize)| Case {
+    let case = |(model, arity, stem, leg): (Model, usize, usize, usize)| Case {
+        ell: Some(leg),
         arity: Some(arity),
         stem: Some(stem),
         ..model.into()
@@ -16,13 +17,17 @@ pub(super) fn embeddings(models: Models, edges: usize) -> proptest::strategy::Bo
     let fits = move |case: &Case| {
         embed(case).and_then(|tree| tree.core()).is_ok_and(|core| core.edges() <= edges.into())
     };
-    (models.free(), 2..4usize, 1..4usize).prop_map(case).prop_filter("the tree is too large", fits).boxed()
+    (models.free(), 2..4usize, 1..4usize, prop_oneof![3 => Just(1), 1 => 2..4usize])
+        .prop_map(case)
+        .prop_filter("the tree is too large", fits)
+        .boxed()
 }
 
-/// The case's graph in its tree. The case's coupling is the tree's, so that v̂ is rational too.
+/// The case's graph in its tree. The case's coupling is the tree's, so that v̂ is rational too, and its ℓ is the length
+/// of a leg.
 pub(super) fn embed(case: &Case) -> Result<Embedding> {
     ensure!(case.model.edges() <= 6u8.into(), TooLarge, "this claim embeds at most 6 edges");
-    Embedding::at(&case.model, case.arity.unwrap_or(2), case.stem.unwrap_or(1))
+    Embedding::at(&case.model, case.arity.unwrap_or(2), case.stem.unwrap_or(1), case.ell.unwrap_or(1))
 }
 
 /// The joint law of two successive stationary SW states of a graph, from its kernel.

@@ -15,9 +15,8 @@ pub(super) static CLAIM: Claim = Claim {
                 n = Θ(N²). The rule: over N/8, N/4, N/2 and N, ln(H·M/m) falls by at least 1/8 for each vertex of G added, and \
                 at 9/10 or more of its rate on the rung before, which rejects exp(−cN^0.8).",
     rests_on: &["embedding", "slow-transfer", "sw-vs-single-bond", "heat-bath-vs-single-bond"],
-    shows: "Under a wiring that imitates the complete graph on N vertices, upper bounds on both gaps fall like \
-            exp(−c√n); p depends on N, so this is a sequence of trees at different p",
-    not_shown: "Slowness at one fixed p. Small q: at q = 3 the bottleneck needs N far past what is in reach.",
+    shows: "At q = 20 and 30, bounds on both gaps fall like exp(−c√n) along a sequence of wirings whose p depends on n.",
+    not_shown: "The rate of that fall as n → ∞, which is only measured on the sizes in reach.",
     listed: || {
         let case = |model: Model, stem| Case { arity: Some(2), stem: Some(stem), ..model.into() };
         let path = Model::tree(2, 1, 3, 2.0, Boundary::Free)?;
@@ -50,7 +49,7 @@ fn falls(q: usize, n: usize, share: f64, stem: usize) -> Result<Outcome> {
     let ln_bound = |&n: &usize| {
         let embedding = Embedding::new(&critical(q, n, share)?, 2, stem)?;
         // The tree grows in jumps, which the factor m/M would add to the rates.
-        let spare = Interval::from(&embedding.tree().edges()) / Interval::whole(embedding.links());
+        let spare = Interval::from(&embedding.tree().edges()) / Interval::whole(embedding.frame().links);
         Ok((Interval::from(embedding.bounds()?.heat_bath_gap_upper) * spare).ln())
     };
     let logs = sizes.iter().map(ln_bound).collect::<Result<Vec<_>>>()?;

@@ -6,12 +6,12 @@ use crate::claims::prelude::*;
 pub(super) static CLAIM: Claim = Claim {
     id: "slow-transfer",
     result: "Theorem 38",
-    statement: "On the tree, the law of the 2m wired edges has a density against that of G₂ (G with its edges split) \
+    statement: "On the tree, the law of the Lm edges of the paths has a density against that of G_L (G with paths for edges) \
                 that varies by a factor of at most K = (1 + (q − 1)θ^k)^m. Hence gap(`rc-heat-bath` on the tree) ≤ \
-                K·(2m/M)·gap(`rc-heat-bath` on G₂), for real q ≥ 1.",
+                K·(Lm/M)·gap(`rc-heat-bath` on G_L), for real q ≥ 1.",
     rests_on: &["series-law"],
-    shows: "The heat bath on the tree is no faster than on the graph inside it, up to the stated factor",
-    not_shown: "Subtrees without a wired vertex are factored out, not enumerated.",
+    proves: "The heat bath on the tree is no faster than on the graph inside it, up to an explicit factor.",
+    shows: "That holds exactly on small graphs.",
     drawn: Some(|| embeddings(Models::clusters().max_edges(2), 8)),
     check: |case, _| check(case, case, 1.0),
     subject: |case| embed(case).ok()?.core().ok(),
@@ -49,12 +49,12 @@ fn check(case: &Case, bounded_as: &Case, factor: f64) -> Result<Outcome> {
     for (set, mass) in core.random_cluster()?.law::<Rational>()?.into_iter().enumerate() {
         density[set % on_split.len()] += mass / &on_split[set % on_split.len()];
     }
-    let most = bounds.distortion(core.q());
+    let most = bounds.frame().distortion(core.coupling(), core.q());
     let bounded =
         density.iter().min().is_some_and(|least| density.iter().all(|value| *value <= &most * least));
     Ok(Outcome::identity(bounded, "the density varies by at most K").and(Outcome::at_most(
         on_tree,
-        embedding.slowdown() * gap_of(&split, &Chain::HEAT_BATH)?,
-        "the tree's gap ≤ K·(2m/M)·gap on G₂",
+        embedding.frame().slowdown(core.coupling(), core.q())? * gap_of(&split, &Chain::HEAT_BATH)?,
+        "the tree's gap ≤ K·(Lm/M)·gap on G_L",
     )))
 }

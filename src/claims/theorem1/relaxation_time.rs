@@ -8,18 +8,18 @@ use crate::tree::compressed::{self, Effort};
 
 /// States up to which a tree is tiny, and its gap comes from the dense kernel.
 const STATES: usize = 512;
-/// A bracket must be much narrower than the rises of a ladder.
-const EFFORT: Effort = Effort { ratio: 1.002, seconds: 30.0, refining: 0.0, polishing: 0.0 };
+/// A bracket need only be narrower than the room that the proof leaves.
+const EFFORT: Effort = Effort { ratio: 1.08, seconds: 30.0, refining: 0.0, polishing: 0.0 };
 
 pub(super) static CLAIM: Claim = Claim {
     id: "relaxation-time",
     result: "Theorem 1",
     statement: "If ℓ ≤ h and δ = 1 − 2(ℓ+1)·VM(ℓ) is positive, gap(`sw`) ≥ γδ/(2(ℓ+1)), where γ is that of the tiled \
-                blocks. On tall trees the gap comes from the compressed kernel, and both it and the bound level off.",
+                blocks. On tall trees the gap comes from the compressed kernel.",
     rests_on: &["vm-pvm", "tiled-gap", "sw-vs-blocks"],
-    shows: "Where variance mixing holds, the gap of SW, certified from both sides, lies above the bound of the paper's proof, and \
-            both level off with height",
-    not_shown: "Every d and q at once. `swtree prove` proves a gap at every height for the d and q of your choice.",
+    proves: "For every d and q with d·tanh²(β/2) < 1, under every boundary.",
+    shows: "On tall trees the gap, certified from both sides, lies above the bound of the paper's proof.",
+    not_shown: "Every d and q at once under a cold `mono`; `swtree prove` takes the d and q of your choice.",
     listed: || {
         trees(&[
             (2, 96, 2, 1.2, "mono"),
@@ -46,8 +46,10 @@ pub(super) static CLAIM: Claim = Claim {
     }),
     check: |case, _| check(&case.model),
     controls: &[
-        ("the boundary 0, 1, 0, 1, … at β = 1.9, past Kesten-Stigum, where no δ is positive", |_| {
-            gap_levels_off(&Model::tree(2, 40, 2, 1.9, Boundary::Repeat(vec![0, 1]))?)
+        ("the boundary `repeat:0,1` at β = 2.5, past Kesten-Stigum, held to the bound of β = 0.9", |_| {
+            let model = Model::tree(2, 16, 2, 2.5, Boundary::Repeat(vec![0, 1]))?;
+            proof(&model.with_beta(0.9)?)?
+                .map_or(Ok(Outcome::Vacuous), |proof| compare(&model, &Chain::Sw, 1.0, &proof))
         }),
         ("Glauber in place of SW", |_| on_a_warm_tree(&Chain::GLAUBER, 1.0)),
         ("the bound, raised just past a tree of height 2", |_| {
@@ -71,13 +73,6 @@ fn true_gap(model: &Model, chain: &Chain) -> Result<Interval> {
     compressed::bracket_of(model, EFFORT)
 }
 
-fn gap_levels_off(model: &Model) -> Result<Outcome> {
-    let Some(height) = ladder_height(model, 3) else { return Ok(Outcome::Vacuous) };
-    levels_off(Evidence::Certified, "1/gap", height, |height| {
-        Ok(Interval::one() / true_gap(&at_height(model, height)?, &Chain::Sw)?)
-    })
-}
-
 /// That `factor` times the bound of `proof` is at most the gap of `chain`.
 fn compare(model: &Model, chain: &Chain, factor: f64, proof: &Proof) -> Result<Outcome> {
     let bound = Interval::from(proof.bound()) * Interval::from(factor);
@@ -98,10 +93,5 @@ fn check(model: &Model) -> Result<Outcome> {
         let gamma = Outcome::at_most(found.gamma.into(), gamma(&tiles)?, "the γ used ≤ γ by brute force");
         return Ok(is_under.and(gamma.unless_refuted()).aside());
     }
-    let Some(height) = ladder_height(model, found.ell) else { return Ok(is_under) };
-    let bound_levels_off = levels_off(Evidence::Certified, "1/(the proof's bound)", height, |height| {
-        let proof = sw_from_below(&Classes::new(&at_height(model, height)?)?)?;
-        Ok(Interval::one() / Interval::from(proof.map_or(Wide::ZERO, |proof| proof.bound())))
-    })?;
-    Ok(is_under.and(bound_levels_off.unless_loose()).and(gap_levels_off(model)?))
+    Ok(is_under)
 }

@@ -5,11 +5,13 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::{Value, json};
 
-use crate::Result;
+use crate::analysis::entropy::share;
 use crate::chain::Chain;
 use crate::error::ensure;
-use crate::model::{Boundary, CompleteTree, Coupling, Model};
-use crate::numeric::{Rational, parse_rational};
+use crate::model::{Blocks, Boundary, CompleteTree, Coupling, Model};
+use crate::numeric::{Rational, Wide, parse_rational};
+use crate::tree::Factorisation;
+use crate::{Error, Result};
 
 /// The complete trees of one arity, q and coupling: of every height, under every boundary, or both.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,21 +35,24 @@ impl Family {
     pub(crate) const ANY: &str = "any";
 
     /// The tree of the given height under the given boundary, at this arity, q and coupling.
-    pub(super) fn tree(&self, height: usize, boundary: Boundary) -> Result<Model> {
+    pub(crate) fn tree(&self, height: usize, boundary: Boundary) -> Result<Model> {
         Model::new(self.q, self.coupling.clone(), CompleteTree::new(self.arity, height, boundary)?)
     }
 
     /// Whether every pin has one spin. SW has the same gap under `wired` as then.
     pub(super) fn is_mono(&self) -> bool {
-        match &self.boundary {
-            Some(Boundary::Repeat(spins) | Boundary::Spins(spins)) => {
-                spins.iter().all(|&spin| spin == spins[0])
-            }
-            boundary => matches!(boundary, Some(Boundary::Mono | Boundary::Wired)),
-        }
+        self.boundary.as_ref().is_some_and(Boundary::is_one_colour)
     }
 
-    /// Refuses a family that has no member, or on which `chain` does not run.
+    /// The share of the relative entropy that a step of `chain` loses on every member, or 0.
+    pub(crate) fn share(&self, chain: &Chain) -> Result<Wide> {
+        self.check(chain)?;
+        let parts =
+            Factorisation::complete(self.arity, self.height, self.q, &self.coupling, self.boundary.as_ref());
+        Ok(share(&parts, &self.tree(0, Boundary::Mono)?, chain))
+    }
+
+    /// Refuses a family that has no member, and a `chain` that does not run on it or has no bound for all heights.
     pub(super) fn check(&self, chain: &Chain) -> Result<()> {
         let boundary = self.boundary.clone().unwrap_or(Boundary::Mono);
         ensure!(
@@ -63,7 +68,15 @@ impl Family {
             Unsupported,
             "{chain} does not run under unequal pins; use sw"
         );
-        chain.check(&member)
+        chain.check(&member)?;
+        let why = match chain {
+            Chain::Sw | Chain::ClusterSw | Chain::Blocks(Blocks::EvenOdd | Blocks::Tiled(_)) => return Ok(()),
+            Chain::Wolff | Chain::Scan | Chain::RestrictedSw(Blocks::EvenOdd | Blocks::Tiled(_)) => {
+                String::new()
+            }
+            _ => format!("the gap of {chain} is at most about 1/n; "),
+        };
+        Err(Error::Unsupported(why + "all heights and any boundary are for sw, rc-sw, even-odd and tiled:L"))
     }
 }
 

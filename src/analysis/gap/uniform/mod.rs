@@ -13,7 +13,7 @@ pub use family::Family;
 
 use super::{Gap, Method, Proof, formula};
 use crate::chain::Chain;
-use crate::model::{Blocks, Boundary};
+use crate::model::Boundary;
 use crate::numeric::{Interval, Wide};
 use crate::proof::{Trees, best_gap};
 use crate::{Error, Evidence, Result};
@@ -32,6 +32,8 @@ pub enum Route {
     Percolation(Proof),
     /// A tree of a given height is one tile.
     Tile,
+    /// The share of the entropy that a step loses, which the gap is at least.
+    Entropy,
 }
 
 impl Route {
@@ -52,6 +54,7 @@ impl fmt::Display for Route {
             Self::Messages(_) => "messages",
             Self::Percolation(_) => "percolation",
             Self::Tile => "tile",
+            Self::Entropy => "entropy",
         })
     }
 }
@@ -109,23 +112,12 @@ fn sw(family: &Family) -> Result<Vec<Attempt>> {
 /// # Ok::<(), swtree::Error>(())
 /// ```
 pub fn uniform_gap(family: &Family, chain: &Chain) -> Result<Gap> {
-    family.check(chain)?;
-    let attempts = match chain {
-        Chain::Sw | Chain::ClusterSw => sw(family)?,
-        Chain::Blocks(Blocks::EvenOdd) => proof::tiled(family, 1)?,
-        Chain::Blocks(Blocks::Tiled(ell)) => proof::tiled(family, *ell)?,
-        _ => {
-            let why = match chain {
-                Chain::RestrictedSw(Blocks::EvenOdd | Blocks::Tiled(_)) => String::new(),
-                Chain::Blocks(_) | Chain::RestrictedSw(_) | Chain::SingleEdge(_) => {
-                    format!("the gap of {chain} is at most about 1/n; ")
-                }
-                _ => String::new(),
-            };
-            let chains = "all heights and any boundary are for sw, rc-sw, even-odd and tiled:L";
-            return Err(Error::Unsupported(why + chains));
-        }
+    let share = family.share(chain)?;
+    let mut attempts = match chain {
+        Chain::Blocks(blocks) => proof::tiled(family, blocks.ell().unwrap_or(1))?,
+        _ => sw(family)?,
     };
+    attempts.extend((share > Wide::ZERO).then_some(Ok((share, Route::Entropy))));
     let best = attempts.iter().flatten().reduce(|best, next| if next.0 > best.0 { next } else { best });
     let proofs = attempts.iter().flatten().filter_map(|attempt| attempt.1.proof());
     let reasons: Vec<_> = attempts.iter().filter_map(|attempt| attempt.clone().err()).collect();

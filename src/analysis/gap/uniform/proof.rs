@@ -8,10 +8,8 @@ use crate::analysis::gap::tiles::least_tile_gap;
 use crate::error::within_reach;
 use crate::model::Boundary;
 use crate::numeric::{Figure, Interval, Weight, Wide};
-use crate::tree::{Classes, Percolation, TwoColours, variance_mixing_at_all_heights};
+use crate::tree::{Classes, DEEPEST_TILE, Percolation, TwoColours, variance_mixing_at_all_heights};
 
-/// The most levels of a tile. Only percolation near its threshold needs so many.
-const DEEPEST: usize = 1 << 14;
 /// The most levels of a tile whose gap is computed or whose VM is enclosed. Only paths get near it.
 const DEEPEST_COMPUTED: usize = 8;
 
@@ -48,12 +46,12 @@ impl TileGaps {
     }
 
     fn best_proof(&self, vm: impl FnMut(usize) -> Result<Option<Wide>>) -> Result<Result<Proof, String>> {
-        best_proof(DEEPEST, vm, |ell| Ok(self.at(ell)), |ell, _| self.at(ell))
+        best_proof(DEEPEST_TILE, vm, |ell| Ok(self.at(ell)), |ell, _| self.at(ell))
     }
 
     /// The whole tree is a tile of h + 1 levels.
     pub fn of_whole_tree(&self, height: usize) -> Attempt {
-        let lower = (height < DEEPEST).then(|| self.at(height + 1));
+        let lower = (height < DEEPEST_TILE).then(|| self.at(height + 1));
         positive(lower.unwrap_or(Wide::ZERO), Route::Tile)
     }
 }
@@ -99,7 +97,7 @@ pub(super) fn by_percolation(family: &Family, tiles: &TileGaps) -> Attempt {
                 Figure::AtLeast(thresholds.percolation().into())
             )
         }
-        _ => format!("the percolation bound on VM needs tiles of over {DEEPEST} levels"),
+        _ => format!("the percolation bound on VM needs tiles of over {DEEPEST_TILE} levels"),
     })
 }
 

@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use super::proof::TileGaps;
 use super::*;
 use crate::dense::gap_of;
-use crate::model::{Coupling, Model, search};
+use crate::model::{Blocks, Coupling, Model, search};
 use crate::numeric::Interval;
 use crate::tree::compressed::{Effort, bracket_of};
 use crate::tree::{Classes, gap_from_above, variance_mixing};

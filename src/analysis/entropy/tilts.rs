@@ -1,44 +1,18 @@
-//! The attack on an entropy constant at any height: a search among exponential tilts of the per-level counts.
+//! Shares of entropy from above at any height: a search among exponential tilts of the per-level counts.
 
 use std::cell::Cell;
 use std::f64::consts::FRAC_PI_4;
 
 use super::climb::{compass, quasi_newton};
-use crate::claims::prelude::*;
+use crate::Result;
+use crate::model::Model;
+use crate::numeric::larger;
 use crate::tree::{Classes, Markov};
 
 /// Starts to climb from.
 const CLIMBS: usize = 6;
 /// Rounds of a climb among shapes, and of the last one, among all coefficients.
 const ROUNDS: [usize; 2] = [40, 60];
-
-/// Tall trees in the regimes of Theorem 4, where EM holds: from hot to cold, and near β_u.
-pub(super) fn listed() -> Result<Vec<Case>> {
-    trees(&[
-        (2, 80, 2, 0.6, "free"),
-        (2, 80, 2, 1.0, "repeat:0,1"),
-        (2, 80, 2, 1.2, "mono"),
-        (2, 80, 2, 3.0, "mono"),
-        (2, 80, 3, 1.2, "repeat:0,1"),
-        (2, 80, 3, 1.5, "mono"),
-        (3, 48, 2, 1.5, "mono"),
-        (4, 40, 2, 0.54, "repeat:0,1"),
-    ])
-}
-
-pub(super) fn deep() -> Result<Vec<Case>> {
-    trees(&[
-        (2, 80, 2, 1.05, "repeat:0,0,1"),
-        (2, 80, 2, 4.0, "mono"),
-        (2, 80, 3, 1.3, "free"),
-        (2, 80, 3, 1.36, "mono"),
-        (2, 80, 3, 4.0, "mono"),
-        (2, 80, 5, 1.5, "repeat:0,1"),
-        (2, 80, 7, 2.2, "mono"),
-        (3, 48, 2, 0.8, "mono"),
-        (3, 48, 3, 0.8, "repeat:0,1,2"),
-    ])
-}
 
 /// A tilt by four numbers: the logarithm of its size, its angle between the spins and the edges, and the slope
 /// and curvature of the logarithm of its profile over the levels.
@@ -72,14 +46,10 @@ fn starts(reach: f64, ratio: impl Fn(&Shape) -> f64) -> Vec<(f64, Shape)> {
     starts
 }
 
-/// The largest Ent f/`lost` found among tilts with Ent f ≥ `least`, and that tilt's law. `lost` is given the law and
-/// its entropy. The ratio is NaN if any was.
-pub(super) fn steepest<'a>(
-    classes: &Classes,
-    gibbs: &Markov<'a>,
-    least: f64,
-    lost: impl Fn(&Markov, f64) -> f64,
-) -> (f64, Markov<'a>) {
+/// The least `lost`/Ent f found among tilts, or NaN if any ratio was. `lost` is given a law, its entropy and μ.
+fn least_share(model: &Model, lost: fn(&Markov, f64, &Markov) -> f64) -> Result<f64> {
+    let classes = &Classes::new(model)?;
+    let gibbs = &Markov::gibbs(classes)?;
     let (h, units): (_, Vec<_>) =
         (classes.height(), classes.log2_widths().iter().map(|bits| (-bits / 2.0).exp2()).collect());
     // Past this a coefficient has all but fixed its spins or edges.
@@ -88,12 +58,15 @@ pub(super) fn steepest<'a>(
         let level = |(pair, unit): (&[f64; 2], &f64)| pair.map(|value| (value * unit).clamp(-most, most));
         gibbs.tilted(&Vec::from_iter(coefficients.as_chunks().0.iter().zip(&units).map(level)))
     };
-    let (least, is_defined) = (least.max(gibbs.least_entropy()), Cell::new(true));
+    let (least, is_defined) = (gibbs.least_entropy(), Cell::new(true));
     let ratio = |coefficients: &[f64]| {
         let tilted = law(coefficients);
         let entropy = tilted.entropy(gibbs);
-        let ratio =
-            if entropy < least { 0.0 } else { entropy / largest([lost(&tilted, entropy), 1e-12 * entropy]) };
+        let ratio = if entropy < least {
+            0.0
+        } else {
+            entropy / larger(lost(&tilted, entropy, gibbs), 1e-12 * entropy)
+        };
         is_defined.set(is_defined.get() && !ratio.is_nan());
         ratio
     };
@@ -103,55 +76,51 @@ pub(super) fn steepest<'a>(
         starts[..CLIMBS].iter().map(|start| compass(start.1, [1.0, 0.3, 2.0, 2.0], ROUNDS[0], of_shape));
     let shaped = coefficients(&climbs.fold(starts[0], |a, b| if b.0 > a.0 { b } else { a }).1, h);
     let scales: Vec<_> = shaped.chunks(2).flat_map(|pair| [pair[0].hypot(pair[1]); 2]).collect();
-    let (best, coefficients) = quasi_newton(&shaped, &scales, ROUNDS[1], ratio);
-    (if is_defined.get() { best } else { f64::NAN }, law(&coefficients))
+    let best = quasi_newton(&shaped, &scales, ROUNDS[1], ratio).0;
+    Ok(if is_defined.get() { best.recip() } else { f64::NAN })
 }
 
-/// Whether the largest ratio found levels off with height. `lost` is given a law, its entropy and μ.
-pub(super) fn stays_bounded(
-    model: &Model,
-    what: &str,
-    lost: fn(&Markov, f64, &Markov) -> f64,
-) -> Result<Outcome> {
-    // The tallest rung is refused before the others are searched.
-    Markov::gibbs(&Classes::new(model)?)?;
-    levels_off(Evidence::Numerical, what, model.height().unwrap_or(0), |height| {
-        let classes = Classes::new(&at_height(model, height)?)?;
-        let gibbs = Markov::gibbs(&classes)?;
-        Ok(steepest(&classes, &gibbs, 0.0, |law, entropy| lost(law, entropy, &gibbs)).0.into())
-    })
+/// From above, what the even and the odd levels see together.
+pub(crate) fn least_even_odd_share(model: &Model) -> Result<f64> {
+    least_share(model, |law, _, gibbs| law.local_entropy(gibbs))
+}
+
+/// From above, what a step of SW loses. The law after the step is seen only through the pairs along edges, which
+/// hold no more than its entropy.
+pub(crate) fn least_sw_share(model: &Model) -> Result<f64> {
+    least_share(model, |law, entropy, gibbs| entropy - law.after_sw().entropy(gibbs))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::{Blocks, Boundary};
     use crate::tree::{block_gap_from_above, gap_from_above};
 
     /// The best tilts in the cold are far from f = 1. SciPy's L-BFGS-B, on a recursion of its own, found these.
-    /// At β = 6 and height 20 it found 4.96, and this search only 4.72: that is one reason why the claim stops at β = 4.
     #[test]
     fn the_search_reaches_what_another_found_in_the_cold() {
         for (beta, height, known) in [(3.0, 10, 6.56), (3.0, 20, 6.78), (6.0, 10, 4.55)] {
-            let classes = Classes::new(&Model::tree(2, height, 2, beta, Boundary::Mono).unwrap()).unwrap();
-            let gibbs = Markov::gibbs(&classes).unwrap();
-            let found = steepest(&classes, &gibbs, 0.0, |law, _| law.local_entropy(&gibbs)).0;
-            assert!((found / known - 1.0).abs() < 0.01, "{found} against {known}");
+            let found =
+                least_even_odd_share(&Model::tree(2, height, 2, beta, Boundary::Mono).unwrap()).unwrap();
+            assert!((found * known - 1.0).abs() < 0.01, "{found} against {known}");
         }
     }
 
     /// As f → 1 the ratios become those of variances, whose best per-level count an eigenproblem finds.
     #[test]
     fn the_search_reaches_what_the_best_count_gives_for_variances() {
-        for case in listed().unwrap() {
-            let classes = Classes::new(&at_height(&case.model, 24).unwrap()).unwrap();
-            let gibbs = Markov::gibbs(&classes).unwrap();
-            let local = steepest(&classes, &gibbs, 0.0, |law, _| law.local_entropy(&gibbs)).0;
-            let stepped = steepest(&classes, &gibbs, 0.0, |law, all| all - law.after_sw().entropy(&gibbs)).0;
-            let even_odd = block_gap_from_above(&classes, &Blocks::EvenOdd).unwrap().recip();
-            let sw = (1.0 - (1.0 - gap_from_above(&classes).unwrap().to_f64()).powi(2)).recip();
+        for (d, q, beta, boundary) in
+            [(2, 2, 0.6, "free"), (2, 2, 3.0, "mono"), (2, 3, 1.2, "repeat:0,1"), (3, 2, 1.5, "mono")]
+        {
+            let model = Model::tree(d, 12, q, beta, boundary.parse().unwrap()).unwrap();
+            let classes = Classes::new(&model).unwrap();
+            let even_odd = block_gap_from_above(&classes, &Blocks::EvenOdd).unwrap().to_f64();
+            let sw = 1.0 - (1.0 - gap_from_above(&classes).unwrap().to_f64()).powi(2);
+            let (local, stepped) = (least_even_odd_share(&model).unwrap(), least_sw_share(&model).unwrap());
             assert!(
-                local > 0.99 * even_odd && stepped > 0.99 * sw,
-                "{case}: {local}, {even_odd}; {stepped}, {sw}"
+                0.99 * local < even_odd && 0.99 * stepped < sw,
+                "{model}: {local}, {even_odd}; {stepped}, {sw}"
             );
         }
     }
