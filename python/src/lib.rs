@@ -26,7 +26,7 @@ mod _native {
     #[pymodule_export]
     use crate::proof::{prove, verify};
     #[pymodule_export]
-    use crate::questions::{Spectrum, check, curve, gap, mix, sampler_gap, solve};
+    use crate::questions::{Spectrum, check, curve, entropy, gap, mix, sampler_gap, solve};
     #[pymodule_export]
     use crate::sampling::{exact_samples, sample};
     #[pymodule_export]

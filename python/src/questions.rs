@@ -1,9 +1,9 @@
-//! Gaps, mixing times, spectra, sums and the paper's claims.
+//! Gaps, mixing times, entropy, spectra, sums and the paper's claims.
 
 use std::sync::Arc;
 
 use pyo3::prelude::*;
-use swtree::analysis::{Boundaries, Mixing, Question, Subject};
+use swtree::analysis::{Boundaries, Mixing, Question, Subject, entropy_loss};
 use swtree::audit::in_batches;
 use swtree::claims::{self, Effort};
 use swtree::files::Table;
@@ -50,10 +50,13 @@ pub struct GapOptions {
     boundary: Option<String>,
 }
 
+fn subject(model: swtree::Model, all_heights: bool, boundary: Option<&str>) -> swtree::Result<Subject> {
+    Subject::over(model, all_heights, boundary.map_or(Ok(Boundaries::Given), str::parse)?)
+}
+
 impl GapOptions {
     fn subject(&self, model: swtree::Model) -> swtree::Result<Subject> {
-        let boundaries = self.boundary.as_deref().map_or(Ok(Boundaries::Given), str::parse)?;
-        Subject::over(model, self.all_heights, boundaries)
+        subject(model, self.all_heights, self.boundary.as_deref())
     }
 
     fn put(&self, mut question: Question, job: Job) -> swtree::Result<Question> {
@@ -88,6 +91,18 @@ pub fn sampler_gap(
     job.run(py, |caller| {
         json(&in_batches(|message| ask(caller, &step, message), |sampler| question.answer_with(sampler))?)
     })
+}
+
+#[pyfunction]
+pub fn entropy(
+    py: Python<'_>,
+    model: &Model,
+    chain: &str,
+    all_heights: bool,
+    boundary: Option<&str>,
+    job: Job,
+) -> Result<String> {
+    job.run(py, |_| json(&entropy_loss(subject(model.0.clone(), all_heights, boundary)?, &chain.parse()?)?))
 }
 
 fn mixing<'a>(

@@ -156,6 +156,35 @@ def curve(
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
+class EntropyLoss(Result):
+    """Bounds on the least share of the relative entropy that one step loses."""
+
+    lower: Real
+    upper: Real
+    #: What stands behind "lower", and behind "upper".
+    evidence: dict[str, Evidence]
+    #: The method behind each bound, in words.
+    lower_by: str
+    upper_by: str
+    #: Certified bounds on the log-Sobolev constant, where there are any.
+    log_sobolev_lower: Real | None
+    log_sobolev_upper: Real | None
+
+
+def entropy(
+    model: Model,
+    chain: str = "sw",
+    *,
+    all_heights: bool = False,
+    boundary: Literal["any"] | None = None,
+    threads: int | None = None,
+) -> EntropyLoss:
+    """The share of the relative entropy that a step loses, on a model or, as for `gap`, on a family of trees."""
+    check_type("chain", chain, str, 'the name of one chain, such as "sw"')
+    return read(EntropyLoss, _native.entropy(native(model), chain, all_heights, boundary, job(0, threads)))
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
 class Spectrum(Result):
     """The slowest modes of a chain. They and their eigenvalues are complex unless it is reversible."""
 

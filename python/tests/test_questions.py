@@ -43,6 +43,8 @@ def test_the_example_of_the_package_runs():
             "mix --chain scan --eps 0.01 --start wrong",
             lambda: swtree.mix(TREE, "scan", eps=0.01, start="wrong"),
         ),
+        ("entropy --chain glauber", lambda: swtree.entropy(TREE, "glauber")),
+        ("entropy --boundary any", lambda: swtree.entropy(TREE, boundary="any")),
         ("mix --curve --steps 5", lambda: swtree.curve(TREE, steps=5)),
         ("gap --chain glauber --per-sweep", lambda: swtree.gap(TREE, "glauber", per_sweep=True)),
         ("solve --lags 2", lambda: swtree.solve(TREE, lags=2)),

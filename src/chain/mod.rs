@@ -18,7 +18,6 @@ pub use block::BlockDynamics;
 pub use built_in::Sweep;
 pub use list::Chain;
 pub(crate) use list::{EdgeChain, SpinChain};
-pub(crate) use rc_edge::ullrich_factor;
 pub use rc_edge::{EdgeRule, SingleEdge};
 pub use rc_sw::ClusterSw;
 pub use scan::Scan;

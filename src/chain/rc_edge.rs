@@ -5,7 +5,7 @@ use super::{Step, Sweep};
 use crate::Result;
 use crate::error::ensure;
 use crate::model::{Model, RandomCluster};
-use crate::numeric::{Interval, Rational, Weight};
+use crate::numeric::{Rational, Weight};
 use crate::random::Source;
 
 /// How the chosen edge is redrawn.
@@ -37,11 +37,6 @@ impl EdgeRule {
             Self::SingleBond => q - W::one() + w,
         }
     }
-}
-
-/// Ullrich's factor: with m ≥ 3 edges and a whole q, gap(`rc-sw`) ≤ 8m·ln m·gap(`rc-single-bond`).
-pub(crate) fn ullrich_factor(edges: Interval) -> Interval {
-    Interval::whole(8) * edges * edges.ln()
 }
 
 /// Pick an edge uniformly and redraw it by an [`EdgeRule`].

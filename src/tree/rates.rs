@@ -179,12 +179,13 @@ mod tests {
     /// The norms themselves, for random laws of the parent and random functions, far from constant ones too.
     #[test]
     fn an_edge_under_one_colour_has_its_rates() {
+        type Trial = (Vec<f64>, Vec<f64>, f64);
         let logs = || prop::collection::vec(-8.0..8.0f64, 5);
         let cases =
             (2..6usize, 0.05..5.0f64, 0.0..8.0f64, prop::collection::vec((logs(), logs(), 0.0..1.0f64), 12));
-        let holds = |(q, beta, ln_ratio, trials): &(usize, f64, f64, Vec<(Vec<f64>, Vec<f64>, f64)>)| {
+        let holds = |(q, beta, ln_ratio, trials): &(usize, f64, f64, Vec<Trial>)| {
             let rates = Rates::one_colour_edge(*q, &Coupling::from_beta(*beta)?, ln_ratio.exp().into());
-            let fits = |(field, h, size): &(Vec<f64>, Vec<f64>, f64), rate: Rate| {
+            let fits = |(field, h, size): &Trial, rate: Rate| {
                 let ln_mass =
                     |x: usize, y: usize| field[x] + f64::from(y == 0) * ln_ratio + f64::from(x == y) * beta;
                 let mean = |of: &dyn Fn(usize, usize) -> f64| {

@@ -81,17 +81,27 @@ fn a_step_from_a_tilt_is_seen_through_the_pairs_along_its_edges() {
         let (moved, tilted) = (applied(&Kernel::of_chain(&model, &Chain::Sw)?, &f), gibbs.tilted(tilt));
         let after: Vec<_> = law.iter().zip(&moved).map(|(mass, density)| mass * density).collect();
         let states: Vec<_> = potts.states()?.collect();
-        let of = |vertices: &[usize]| {
-            let [mut own, mut base] = [0, 1].map(|_| vec![0.0; q.pow(vertices.len() as u32)]);
-            for (x, spins) in states.iter().enumerate() {
-                own[potts.number(vertices, spins)] += after[x];
-                base[potts.number(vertices, spins)] += law[x];
+        // Vertices with equal subtrees share one law given the parent, which is that of their pairs pooled.
+        let mut pooled = std::collections::BTreeMap::<_, [Vec<f64>; 2]>::new();
+        for depth in 0..=*h {
+            let first: usize = (0..depth).map(|above| d.pow(above as u32)).sum();
+            for u in first..first + d.pow(depth as u32) {
+                let pairs = pooled.entry((depth, classes.member(depth, u - first)));
+                let [own, base] = pairs.or_insert([vec![0.0; q * q], vec![0.0; q * q]]);
+                for (x, spins) in states.iter().enumerate() {
+                    let pair = spins[u] + q * u.checked_sub(1).map_or(0, |u| spins[u / d]);
+                    (own[pair], base[pair]) = (own[pair] + after[x], base[pair] + law[x]);
+                }
             }
-            entropy(&base, &Vec::from_iter(own.iter().zip(&base).map(|(own, base)| own / base)))
-        };
-        let given_parents =
-            (1..potts.graph().free().len()).map(|u| of(&[(u - 1) / d, u]) - of(&[(u - 1) / d]));
-        Ok(close(tilted.after_sw().entropy(&gibbs), of(&[0]) + given_parents.sum::<f64>()))
+        }
+        let rows = pooled.values().flat_map(|[own, base]| own.chunks(*q).zip(base.chunks(*q)));
+        let given_parents = rows.filter(|row| row.1[0] > 0.0).map(|(own, base)| {
+            entropy(
+                &Vec::from_iter(base.iter().map(|mass| mass / base.iter().sum::<f64>())),
+                &Vec::from_iter(own.iter().zip(base).map(|(own, base)| own / base)),
+            ) * base.iter().sum::<f64>()
+        });
+        Ok(close(tilted.after_sw().entropy(&gibbs), given_parents.sum()))
     };
     assert_eq!(search((shapes, 0.0..4.0, boundaries, tilts()), 100, 0, agree), Ok(None));
 }

@@ -4,7 +4,6 @@ use super::Embedding;
 use super::bottleneck::Bottleneck;
 use crate::Result;
 use crate::analysis::sw_from_below;
-use crate::chain::ullrich_factor;
 use crate::numeric::{Interval, Weight, Wide};
 use crate::tree::Classes;
 
@@ -45,7 +44,7 @@ impl Embedding {
             mass: cut.mass,
             flow: cut.flow,
             heat_bath_gap_upper: heat_bath.min(one).upper(),
-            by_comparison: (ullrich_factor(m) * heat_bath).upper(),
+            by_comparison: (m * heat_bath).upper(),
             by_embedding: leak.is_below(&cut.mass.min(cut.rest)).then(|| direct.upper()),
         })
     }

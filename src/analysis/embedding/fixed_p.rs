@@ -4,7 +4,6 @@
 use super::Embedding;
 use super::counting::{connected, graphs};
 use super::frame::{Frame, in_series};
-use crate::chain::ullrich_factor;
 use crate::error::ensure;
 use crate::model::Coupling;
 use crate::numeric::{Interval, Rational, Weight, Wide, sum};
@@ -69,11 +68,7 @@ impl FixedP {
 
         let ([mass, flow], tree) = (largest_cluster(n, n / 4, &real, [&imitated, coupling]), frame.tree()?);
         let heat_bath = frame.slowdown(coupling, &real)? * flow / (mass * (one - mass));
-        Ok(Self {
-            vertices: n,
-            height: tree.height(),
-            gap: ullrich_factor(Interval::from(&tree.edges())) * heat_bath,
-        })
+        Ok(Self { vertices: n, height: tree.height(), gap: Interval::from(&tree.edges()) * heat_bath })
     }
 }
 

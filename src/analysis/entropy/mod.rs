@@ -140,11 +140,10 @@ pub fn entropy_loss(subject: impl Into<Subject>, chain: &Chain) -> Result<Entrop
         Subject::One(model) => of_model(&model, chain),
         Subject::Family(family) => {
             let lower = proved(family.share(chain)?);
-            let boundary = match &family.boundary {
-                Some(Boundary::Random(_)) | None => Boundary::Repeat(vec![0, 1]),
-                Some(boundary) => boundary.clone(),
-            };
-            let member = family.tree(family.height.unwrap_or(WITNESS_HEIGHT), boundary)?;
+            let boundary = family.boundary.clone().unwrap_or(Boundary::Repeat(vec![0, 1]));
+            // A random boundary has next to no equal subtrees to share.
+            let witness = if matches!(boundary, Boundary::Random(_)) { 2 } else { WITNESS_HEIGHT };
+            let member = family.tree(family.height.unwrap_or(witness), boundary)?;
             Ok(EntropyLoss { lower, upper: of_model(&member, chain)?.upper, log_sobolev: None })
         }
         _ => {

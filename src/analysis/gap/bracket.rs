@@ -5,7 +5,7 @@ use super::theorem::{Proof, best_proof};
 use super::tiles::{least_tile_gap, tile_floor};
 use super::{Gap, Method, sw};
 use crate::analysis::entropy::block_count;
-use crate::chain::{Chain, ullrich_factor};
+use crate::chain::Chain;
 use crate::error::within_reach;
 use crate::model::{Blocks, Boundary, CompleteTree, Model};
 use crate::numeric::{Interval, Weight, Wide};
@@ -122,18 +122,12 @@ fn blocks(model: &Model, chain: &Chain, blocks: &Blocks) -> Result<Sides> {
     Ok(Sides { lower, upper, proof: None, notes: Vec::from_iter(note) })
 }
 
-/// Ullrich's comparison from below, and from above a function of one edge.
+/// `sw-vs-single-bond` from below, and from above a function of one edge.
 fn single_edge(model: &Model) -> Result<Sides> {
-    let m = Interval::from(&model.edges());
-    let mut sides = Sides { upper: single_edge_from_above(model), ..Sides::default() };
-    if m.upper() < Wide::from(3.0) {
-        sides.notes.push("the lower bound is 0 because it needs 3 edges".into());
-        return Ok(sides);
-    }
     let sw = sw::bracket(model, Effort { refining: 0.0, ..sw::USUAL })?;
-    sides.lower = (Interval::from(sw.lower) / ullrich_factor(m)).lower();
-    sides.notes.extend(sw.notes.into_iter().filter(|_| sw.lower.is_zero()));
-    Ok(sides)
+    let lower = (Interval::from(sw.lower) / Interval::from(&model.edges())).lower();
+    let notes = if lower.is_zero() { sw.notes } else { Vec::new() };
+    Ok(Sides { lower, upper: single_edge_from_above(model), proof: None, notes })
 }
 
 /// Whether there are bounds for this kind of model and chain.

@@ -10,9 +10,12 @@ use crate::{Evidence, Result};
 
 /// The bound for a `chain` that loses `share`, unless that is 0.
 pub(crate) fn from_share(model: &Model, chain: &Chain, share: Wide) -> Result<Option<Bound>> {
+    if share.is_zero() {
+        return Ok(None);
+    }
     let (one, two, share) = (Interval::one(), Interval::whole(2), Interval::from(share));
     let kept = (one - share).max(Interval::zero()).sqrt();
     let ln_scale = (most_entropy(model, chain)? / two).ln() / two;
     let decay = Decay::geometric(Side::Upper, ln_scale, [kept, share / (one + kept)]);
-    Ok((!share.is_zero()).then(|| Bound::new(Side::Upper, Evidence::Certified, "the loss of entropy", decay)))
+    Ok(Some(Bound::new(Side::Upper, Evidence::Certified, "the loss of entropy", decay)))
 }

@@ -86,6 +86,12 @@ impl Found {
         })
     }
 
+    /// Whether a `lower` bound would add nothing.
+    pub fn covers(&self, lower: &Bound) -> bool {
+        let is_known = |steps| Some(steps) <= self.best_time(Side::Lower).0;
+        matches!(self.wanted, Wanted::Time(eps) if lower.time(eps).is_some_and(is_known))
+    }
+
     /// Whether no further method could add anything.
     pub fn is_settled(&self) -> bool {
         match self.wanted {

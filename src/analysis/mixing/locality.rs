@@ -7,6 +7,7 @@ use super::free;
 use crate::Evidence;
 use crate::model::{Boundary, CompleteTree, Model};
 use crate::numeric::{Interval, Weight, Wide, powers};
+use crate::tree::Tree;
 
 /// The z that are tried in the closed form: so many, evenly spaced in (0, 1).
 const TILTS: usize = 64;
@@ -88,9 +89,10 @@ pub(super) fn bound(model: &Model) -> Option<Bound> {
     Some(Bound::new(Side::Lower, Evidence::Certified, "leaves too far apart to interact", decay))
 }
 
-/// The certified lower bound that grows with the height, with pins or without.
+/// The certified lower bound that grows with the height, on a tree with pins or without.
 pub(crate) fn from_distance(model: &Model) -> Option<Bound> {
-    if model.has_pins() { bound(model) } else { free::bounds(model, None).into_iter().next() }
+    let tree = Tree::for_sw(model)?;
+    if tree.has_pins() { bound(&tree) } else { free::bounds(&tree, None).into_iter().next() }
 }
 
 #[cfg(test)]

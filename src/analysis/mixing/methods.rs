@@ -13,7 +13,7 @@ use crate::chain::Chain;
 use crate::dense::Powers;
 use crate::error::{ensure, within_reach};
 use crate::model::{Boundary, CompleteTree, Model};
-use crate::numeric::{Interval, Natural, Rational, Weight};
+use crate::numeric::{Interval, Natural, Rational, Weight, Wide};
 use crate::random::Seed;
 use crate::sampler::{AllStarts, Couplings, Start, coupling_time};
 use crate::stats::Alpha;
@@ -92,7 +92,8 @@ impl Found {
             return Ok(());
         }
         self.bounds.extend(at_the_start(question).into_iter().chain(contraction::bound(model, chain)));
-        self.bounds.extend(from_share(model, chain, share_on(model, chain)?)?);
+        let share = share_on(model, chain)?;
+        self.bounds.extend(from_share(model, chain, share)?);
         if let Some(on_tree) = &on_tree {
             self.add_tree(on_tree, seed)?;
         }
@@ -103,7 +104,7 @@ impl Found {
             return Ok(());
         }
 
-        self.add_gap(question, on_tree)?;
+        self.add_gap(question, on_tree, share)?;
         let has_bracket = chain.is_positive() && Tree::for_sw(model).is_some();
         if !has_bracket && self.dense.is_none() {
             self.add_runs(question)?;
@@ -126,14 +127,19 @@ impl Found {
         &mut self,
         &Mixing { model, chain, start, .. }: &Mixing,
         on_tree: Option<OnTree>,
+        share: Wide,
     ) -> Result<()> {
         // Both sides of a gap take long on a tall tree, and cannot beat an upper bound that is under their scale.
         let is_low = |upper: Natural| {
             spectral::ln_scale(model, chain).is_ok_and(|scale| Interval::from(&upper).upper() < scale.lower())
         };
         let from_gap = match on_tree.filter(|_| self.best_time(Side::Upper).0.is_some_and(is_low)) {
-            // The slow mode tells nothing of a given start.
-            Some(_) if start.is_some() => Vec::new(),
+            // The slow mode tells nothing of a given start, and no more than a gap as small as the share would.
+            Some(_)
+                if start.is_some() || spectral::at_least(share).is_some_and(|most| self.covers(&most)) =>
+            {
+                Vec::new()
+            }
             Some(on_tree) => spectral::from_slow_mode(&on_tree.tree, &Chain::Sw)?.into_iter().collect(),
             None => spectral::from_gap(model, chain)?,
         };

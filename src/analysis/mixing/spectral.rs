@@ -31,8 +31,12 @@ pub(super) fn from_gap(model: &Model, chain: &Chain) -> Result<Vec<Bound>> {
     Ok(bounds)
 }
 
+/// The lower side for a chain whose gap is at most `gap`.
+pub(super) fn at_least(gap: Wide) -> Option<Bound> {
+    bound(Side::Lower, Interval::zero(), gap, Evidence::Certified)
+}
+
 /// The lower side alone on a tree, from a test function, which is cheap.
 pub(crate) fn from_slow_mode(tree: &Model, chain: &Chain) -> Result<Option<Bound>> {
-    let gap = within_reach(from_above(tree, chain))?;
-    Ok(gap.and_then(|gap| bound(Side::Lower, Interval::zero(), gap, Evidence::Certified)))
+    Ok(within_reach(from_above(tree, chain))?.and_then(at_least))
 }

@@ -1,6 +1,10 @@
 //! The two single-edge chains.
 
+use super::faster::is_faster;
 use crate::claims::prelude::*;
+
+/// Up to which ties are settled. These two kernels are ordered entry by entry, which is quick to see.
+const STATES: usize = 512;
 
 pub(super) static CLAIM: Claim = Claim {
     id: "heat-bath-vs-single-bond",
@@ -24,24 +28,7 @@ pub(super) static CLAIM: Claim = Claim {
 
 fn check(model: &Model, bond: &Chain, factor: Rational) -> Result<Outcome> {
     bond.check(model)?;
-    let compare = |slow: &Chain, by: Rational, fast: &Chain| {
-        let what = format!("gap({fast}) is at least {:.6} of gap({slow})", Wide::from(&by));
-        Outcome::at_most(gap_of(model, slow)? * Interval::from(&by), gap_of(model, fast)?, what).or_exactly(
-            || {
-                let small = within(model, fast, 512).is_ok();
-                Ok(small
-                    && Kernel::of_chain(model, fast)?.dominates(
-                        &Kernel::of_chain(model, slow)?,
-                        &by,
-                        &law_of(model, fast)?,
-                    ))
-            },
-        )
-    };
     let share = model.coupling().free_gap(model.q());
-    Ok(compare(&Chain::HEAT_BATH, share * factor, bond)?.and(compare(
-        bond,
-        Rational::ONE,
-        &Chain::HEAT_BATH,
-    )?))
+    let from_below = is_faster(model, bond, &Chain::HEAT_BATH, share * factor, STATES)?;
+    Ok(from_below.and(is_faster(model, &Chain::HEAT_BATH, bond, Rational::ONE, STATES)?))
 }

@@ -1,5 +1,6 @@
 //! Other comparisons.
 
+mod faster;
 mod glauber_slowdown;
 mod heat_bath_vs_single_bond;
 mod subtree_gap;

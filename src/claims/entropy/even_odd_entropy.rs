@@ -1,6 +1,6 @@
 //! The third step: entropy factorises over the even and the odd levels.
 
-use super::search::{deep, fits_doubles, found_at_most, listed, seen_together};
+use super::search::{ROUNDING, deep, fits_doubles, found_at_most, listed, seen_together};
 use crate::analysis::least_even_odd_share;
 use crate::claims::prelude::*;
 
@@ -32,7 +32,7 @@ pub(super) static CLAIM: Claim = Claim {
 fn on_tilts(model: &Model, held_to: &Model) -> Result<Outcome> {
     let share = parts(held_to)?.at_every_height().even_odd();
     assume!(share > Wide::ZERO);
-    let found = least_even_odd_share(model)?;
+    let found = least_even_odd_share(model)? * (1.0 + ROUNDING);
     Ok(Outcome::measured(Evidence::Numerical, share.to_f64(), found, "the even and the odd levels see ε"))
 }
 

@@ -18,9 +18,9 @@ pub(super) static CLAIM: Claim = Claim {
                 and a pinned parent of the root changes that chance by at most that of h + 1 kept coins before t others, and \
                 changes m by at most p^(h+1). On tall trees the line lies under the bound that `mix` gives.",
     rests_on: &["positivity"],
-    proves: "For every d ≥ 2, q and β > 0, under any pins or none.",
+    proves: "For every d ≥ 2, q and β > 0, under any boundary of spins or none.",
     shows: "Each step of that proof holds exactly on small trees.",
-    not_shown: "A good constant in the cold, where the proved bound gains only about e^(−β)/4 steps a level.",
+    not_shown: "A good constant in the cold, where the proved bound gains under e^(−β) steps a level.",
     listed: || {
         let exact = Model::tree(2, 2, 2, 1.0, Boundary::Repeat(vec![0, 1]))?
             .uniform_at(Coupling::from_p(ratio(1, 2))?);
@@ -30,7 +30,7 @@ pub(super) static CLAIM: Claim = Claim {
             (2, 200, 3, 1.2, "repeat:0,1"),
             (2, 200, 3, 2.0, "free"),
             (3, 400, 2, 2.0, "mono"),
-            (2, 1000, 2, 4.0, "mono"),
+            (2, 1000, 2, 3.0, "mono"),
         ])?;
         Ok([vec![exact.into()], tall].concat())
     },

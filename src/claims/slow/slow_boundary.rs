@@ -10,7 +10,7 @@ pub(super) static CLAIM: Claim = Claim {
     result: "Theorem 6",
     statement: "Embed the complete graph on N vertices at q ≥ 3 and β̂ = λ/N, λ = 2(q − 1)·ln(q − 1)/(q − 2). With Φ the \
                 conductance of the states in which one spin has a majority, gap(`rc-heat-bath`) ≤ H = \
-                K·(2m/M)·Φ/(1 − p(1 − 1/q)) and gap(`rc-sw`) ≤ 8M·ln M·H; and where ε is small, gap(`rc-sw`) ≤ \
+                K·(2m/M)·Φ/(1 − p(1 − 1/q)) and gap(`rc-sw`) ≤ M·H; and where ε is small, gap(`rc-sw`) ≤ \
                 (flow + ε/4)/((mass − ε)(1 − mass − ε)). The bounds hold on tiny trees, and fall like exp(−cN), with \
                 n = Θ(N²). The rule: over N/8, N/4, N/2 and N, ln(H·M/m) falls by at least 1/8 for each vertex of G added, and \
                 at 9/10 or more of its rate on the rung before, which rejects exp(−cN^0.8).",

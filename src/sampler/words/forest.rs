@@ -139,6 +139,14 @@ impl<D: Dice> Forest<D> {
         planes.for_each(|(plane, word)| *word |= (spin as u64 >> plane & 1) << (lane % 64));
     }
 
+    /// Gives one spin to every lane.
+    pub fn fill(&mut self, spin: Spin) {
+        for (plane, row) in self.spins.chunks_mut(self.bonds.len()).enumerate() {
+            row.fill(if spin >> plane & 1 == 1 { !0 } else { 0 });
+            self.layout.trim(row);
+        }
+    }
+
     /// Says whether the edge from a lane up is open.
     pub fn set_bond(&mut self, level: usize, lane: usize, is_open: bool) {
         let word = &mut self.bonds[self.layout.levels[level].words.start + lane / 64];

@@ -163,8 +163,10 @@ impl<'a> Packing<'a> {
                 }
             });
         }
-        let zeros = if matches!(start, SpinStart::All(0)) { levels } else { 0 };
-        layout.visit(zeros..levels, |run| {
+        if let SpinStart::All(spin) = start {
+            return forest.fill(*spin);
+        }
+        layout.visit(0..levels, |run| {
             let depth = layout.depth + run.level;
             let first = first_at(layout.arity, depth);
             for (lane, position) in run.lanes().zip(run.positions.clone()) {

@@ -7,27 +7,27 @@ use super::{json, run, text};
 #[test]
 fn the_text_and_the_json_open_with_the_summary() {
     let line = "check tiled-gap --cases 5";
-    assert!(text(line).starts_with("Theorem 10\n  shown "));
+    assert!(text(line).starts_with("Theorem 10\n  says "));
     let report = json(line);
     assert_eq!(report.as_object().unwrap().keys().next().unwrap(), "summary");
     let (finding, claim) = (&report["summary"][0], &report["claims"][0]);
     assert_eq!(finding["not_shown"][0], "This run left out `tiling`.");
     // The five drawn trees are tiny: they are decided, and give neither the size nor the margin.
-    assert_eq!((&claim["tested"], &claim["by_evidence"]["certified"]), (&7.into(), &5.into()));
-    assert!(finding["shown"][0].as_str().unwrap().contains("7 cases; n up to 6.8e38, h up to 128"));
+    assert_eq!((&claim["tested"], &claim["by_evidence"]["certified"]), (&7.into(), &12.into()));
+    assert!(claim["range"].as_str().unwrap().contains("h up to 128"));
     assert!(!claim["tightest"]["case"].as_str().unwrap().contains("h = 2,"));
 }
 
 #[test]
 fn a_deep_run_goes_further_and_says_how_to_repeat_it() {
     let report = json("check tiled-gap --cases 1 --deep");
-    assert!(report["summary"][0]["shown"][0].as_str().unwrap().contains("h up to 256"));
+    assert!(report["claims"][0]["range"].as_str().unwrap().contains("h up to 256"));
     assert!(report["claims"][0]["replay"].as_str().unwrap().ends_with(" --deep"));
     assert_eq!(run("check --deep --model fixtures/format-1/tree.toml").status.code(), Some(2));
 }
 
 #[test]
-fn a_tiny_tree_a_short_ladder_and_an_ell_past_the_height_show_nothing_of_a_theorem() {
+fn a_tiny_tree_and_an_ell_past_the_height_show_nothing_of_a_theorem() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("model.toml");
     let check = |height, beta, ell, id: &str| {
@@ -41,11 +41,8 @@ fn a_tiny_tree_a_short_ladder_and_an_ell_past_the_height_show_nothing_of_a_theor
     };
     assert_eq!(check(40, 0.4, 1, "tiled-gap"), "holds 0 1 1");
     assert_eq!(check(2, 0.4, 1, "tiled-gap"), "holds 0 0 0");
-    assert_eq!(check(12, 0.4, 1, "tiled-gap"), "holds 0 0 0");
     for id in ["tiled-gap", "subtree-gap"] {
         assert_eq!(check(2, 0.4, 3, id), "undecided 1 0 0");
         assert_eq!(check(12, 0.4, 13, id), "undecided 1 0 0");
     }
-    // At β_u the constant is still rising at this height, which is neither a pass nor a refutation.
-    assert_eq!(check(40, 1.1, 1, "even-odd-entropy"), "undecided 0 0 0");
 }

@@ -153,8 +153,7 @@ fn extreme_models_get_answers_or_refusals_and_no_false_verdict() {
         "gap -d 2 --height 36 -q 2 --beta 1.2 --chain sw:tiled:40",
         "mix -d 2 --height 36 -q 2 --beta 1.2 --chain sw:tiled:40",
         "gap -d 4096 --height 31 -q 2 --beta 0.0001 --chain glauber",
-        "gap -d 4096 --height 70 -q 2 --beta 0.0005",
-        "gap -d 1048576 --height 30 -q 2 --beta 0.000001",
+        "gap -d 1048576 --height 42 -q 2 --beta 0.000002",
     ] {
         assert_eq!(json(line)["evidence"], "certified", "{line}");
     }

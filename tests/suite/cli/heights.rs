@@ -54,7 +54,7 @@ fn the_bound_for_all_heights_is_under_the_gap_at_each() {
 
 #[test]
 fn a_table_mixes_heights_with_all_and_says_why_a_row_has_no_bound() {
-    let printed = text("gap -d 2 --height 1,ALL -q 3 --beta 1,1.8,1.94 --boundary any");
+    let printed = text("gap -d 2 --height 1,ALL -q 3 --beta 0.1,1.8,1.94 --boundary any");
     assert_eq!(printed.matches("at least 0 ").count(), 2, "{printed}");
     assert!(printed.contains("needs β < 1.762747") && printed.contains("does tend to 0 under repeat:0,1"));
     let csv = text("gap -d 2 --height 1,all -q 2 --beta 1 --csv");
@@ -67,9 +67,9 @@ fn a_baseline_of_such_rows_reruns_and_notices_an_edit() {
     let path = folder.path().join("gaps.json");
     let mut rows = Vec::new();
     for flags in [
-        "all --beta 0.5,1.76,1.9 --boundary any",
+        "all --beta 0.1,1.76,1.9 --boundary any",
         "all --p 9/10,29/30",
-        "1,2 --beta 1 --boundary any",
+        "1,2 --beta 0.1 --boundary any",
         "1 --beta 1,2 --boundary worst",
     ] {
         rows.extend(json(&format!("gap -d 2 -q 2 --height {flags}"))["rows"].as_array().unwrap().clone());
@@ -119,7 +119,7 @@ fn what_makes_no_sense_is_refused_with_the_reason() {
         ("gap --height 2 --boundary worst --tries 0", "at least one"),
         ("gap --height 2 --tries 5", "is for --boundary worst"),
         ("solve --height all", "only `gap`"),
-        ("solve --height 2 --boundary worst", "only `gap`"),
+        ("solve --height 2 --boundary worst", "is for `gap`"),
     ] {
         let message = refusal(&format!("{flags} -d 2 -q 2 --beta 1"));
         assert!(message.contains(reason), "{flags}: {message}");

@@ -2,6 +2,7 @@
 
 mod check;
 mod commands;
+mod entropy;
 mod files;
 mod gap;
 mod heights;

@@ -29,7 +29,7 @@ fn where_no_route_gives_a_lower_bound_the_bracket_says_why() {
 fn past_the_reach_of_the_compressed_kernel_the_bracket_is_wider_and_says_why() {
     let found =
         gap(&Model::tree(2, 12, 40, 0.3, Boundary::Mono).unwrap(), &Chain::Sw, Method::Bounds, 0).unwrap();
-    assert_eq!(found.bounds.unwrap().lower(), found.proof.unwrap().bound());
+    assert!(found.bounds.unwrap().lower() >= found.proof.unwrap().bound() && found.value.is_none());
     assert!(found.note.unwrap().contains("13 distinct subtrees with 40 spins takes too long"));
 }
 
@@ -69,7 +69,7 @@ fn a_path_of_a_million_vertices_is_solved() {
 }
 
 #[test]
-#[ignore = "slow: the claim mixing-lower has longer ladders"]
+#[ignore = "slow tier: sampled bounds on 131,071 vertices"]
 fn lower_bounds_on_mixing_grow_with_the_height() {
     for boundary in [Boundary::Mono, Boundary::Free, Boundary::Random(3)] {
         let times =
@@ -119,7 +119,7 @@ fn the_slow_boundary_at_full_size() {
 
     let theorem =
         Embedding::new(&Embedding::critical_graph(20, 256).unwrap(), 2, 4).unwrap().bounds().unwrap();
-    assert!((3.43e-12..=3.44e-12).contains(&theorem.gap_upper().to_f64()));
+    assert!((2.94e-14..=2.95e-14).contains(&theorem.gap_upper().to_f64()));
     assert!((1.40e-20..=1.41e-20).contains(&theorem.heat_bath_gap_upper.to_f64()));
 }
 

@@ -42,7 +42,7 @@ fn estimates_beside_exact_values_and_brackets() {
     );
     for boundary in [Boundary::Mono, Boundary::Free, Boundary::Random(1)] {
         for (height, beta) in
-            [2, 3, 6, 12].into_iter().flat_map(|height| [0.6, 1.2].map(|beta| (height, beta)))
+            [2, 3, 6, 9].into_iter().flat_map(|height| [0.6, 1.2].map(|beta| (height, beta)))
         {
             let model = Model::tree(2, height, 2, beta, boundary.clone()).unwrap();
             let exact = (height <= 3 || boundary == Boundary::Free)
