@@ -11,4 +11,6 @@ cargo clippy --locked --all-targets -- -D warnings
 cargo clippy --locked --no-default-features -- -D warnings
 RUSTDOCFLAGS="-D warnings" cargo doc --locked --no-deps
 INSTA_UPDATE=no cargo test
+# The slow tier. Its longest tests take a tenth of their seeds, and the commit chooses which.
+SWTREE_SHARE=$((0x$(git rev-parse --short=7 HEAD 2>/dev/null || echo 0) % 10))/10 cargo test --tests -- --ignored
 bash ci/python.sh

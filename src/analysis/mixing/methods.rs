@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::bound::Decay;
 use super::distinguish::Runs;
 use super::{
-    Bound, Counts, Found, Mixing, Side, contraction, free, from_meetings, from_share, locality, moments,
-    spectral,
+    Bound, Counts, Found, Mixing, Side, contraction, free, from_meetings, from_share, islands, locality,
+    moments, spectral,
 };
 use crate::analysis::entropy::share_on;
 use crate::chain::Chain;
@@ -204,7 +204,10 @@ impl Found {
             }
             Err(error) => return Err(error),
         }
-        self.bounds.extend(carried(locality::bound(tree).filter(|_| start.is_none()).into_iter().collect()));
+        if start.is_none() {
+            self.bounds
+                .extend(carried(locality::bound(tree).into_iter().chain(islands::bound(tree)).collect()));
+        }
         if self.is_settled() {
             return Ok(());
         }

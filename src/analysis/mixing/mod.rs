@@ -9,6 +9,7 @@ mod distinguish;
 mod entropy;
 mod found;
 mod free;
+mod islands;
 mod locality;
 mod methods;
 mod moments;

@@ -20,7 +20,7 @@ pub(super) static CLAIM: Claim = Claim {
     rests_on: &["positivity"],
     proves: "For every d ≥ 2, q and β > 0, under any boundary of spins or none.",
     shows: "Each step of that proof holds exactly on small trees.",
-    not_shown: "A good constant in the cold, where the proved bound gains under e^(−β) steps a level.",
+    not_shown: "A good constant in the cold under a mixed boundary, where the proved bound gains under e^(−β) steps a level.",
     listed: || {
         let exact = Model::tree(2, 2, 2, 1.0, Boundary::Repeat(vec![0, 1]))?
             .uniform_at(Coupling::from_p(ratio(1, 2))?);

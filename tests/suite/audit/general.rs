@@ -89,7 +89,8 @@ fn a_thousand_seeds_raise_no_false_alarm() {
 #[test]
 #[ignore = "takes minutes"]
 fn a_large_false_alarm_rate_is_kept_too() {
-    assert!(10 * false_alarms(&seeds(), Alpha::new(0.1).unwrap()) <= seeds().len());
+    let seeds = share(seeds());
+    assert!(10 * false_alarms(&seeds, Alpha::new(0.1).unwrap()) <= seeds.len());
 }
 
 /// Every request of a short audit, as JSON, with its starts cut to one.

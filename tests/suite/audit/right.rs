@@ -92,7 +92,7 @@ fn samplers_that_barely_forget_the_small_models_in_time_pass_on_the_large_ones_t
 }
 
 #[test]
-#[ignore = "prints figures for the manual"]
+#[ignore = "slow tier: a calibration"]
 fn each_kind_of_step_rules_out_a_few_percent() {
     for step in [gibbs_sweep, sw, wolff, random_gibbs] {
         let report = Audit::default().run(from_fn(step)).unwrap();
@@ -127,10 +127,11 @@ fn a_thousand_seeds_raise_no_false_alarm() {
 #[ignore = "takes a minute"]
 fn a_large_false_alarm_rate_is_kept_too() {
     let base = Audit { alpha: swtree::stats::Alpha::new(0.1).unwrap(), budget: Some(60_000), ..quick() };
-    let alarms = false_alarms(0..1000, &base).len();
+    let seeds = share(0..1000);
+    let alarms = false_alarms(seeds.clone(), &base).len();
     println!("{alarms} false alarms");
-    // At a rate of 0.1, Chernoff's bound puts 160 or more below 1e-7.
-    assert!(alarms < 160);
+    // At a rate of 0.1, Chernoff's bound puts 160 or more of 1,000 below 1e-7.
+    assert!(1000 * alarms < 160 * seeds.len());
 }
 
 #[test]
@@ -141,8 +142,9 @@ fn the_error_that_a_pass_names_is_caught_as_often_as_it_says() {
         let factor = if seed % 2 == 0 { 1.0 + error } else { 1.0 - error };
         Audit { seed, ..quick() }.run(sw_with(|beta| factor * beta)).unwrap().finding.is_none()
     };
-    let misses = (0..300).into_par_iter().filter(missed).count();
+    let seeds = share(0..300);
+    let misses = seeds.clone().into_par_iter().filter(missed).count();
     println!("{misses} misses of an error of {error}");
-    // At a rate of 0.01, 16 or more have a chance below 1e-6.
-    assert!(misses < 16);
+    // At a rate of 0.01, 16 or more of 300 have a chance below 1e-6.
+    assert!(300 * misses < 16 * seeds.len());
 }

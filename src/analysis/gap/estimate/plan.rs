@@ -34,6 +34,8 @@ const DECAY: f64 = 0.4;
 const PROBE: f64 = 2.0;
 /// The share by which a longer lag must be able to lower the rate, to matter.
 const MATTERS: f64 = 0.1;
+/// The ratio of an interval's ends, under which a longer lag is worth taking on a mere doubt.
+const SHARP: f64 = 1.5;
 /// What crossings between phases may add to the ratio, times the number of pairs, when none was seen. Each adds 2, and
 /// a mean of 3.7 still shows none in 2.5% of runs.
 const UNSEEN: f64 = 7.4;
@@ -179,7 +181,7 @@ impl<'a> Plan<'a> {
                 return Ok(Measured { may_fall: true, ..measured });
             };
             let may_fall = later.interval[0] < (1.0 - MATTERS) * rate.value;
-            let is_sharp = longer <= probe.min(self.steps / LEAST_PAIRS);
+            let is_sharp = longer <= probe && later.interval[1] < SHARP * later.interval[0];
             if !(later.is_below(rate) || may_fall && is_sharp && !needs_a_fall) {
                 return Ok(Measured { may_fall, ..measured });
             }

@@ -55,7 +55,7 @@ fn intervals_hold_the_gaps_of_small_systems() {
 }
 
 #[test]
-#[ignore = "slow"]
+#[ignore = "slow tier: a calibration"]
 fn intervals_hold_them_95_times_in_100() {
     for (model, chain) in cases() {
         assert!(covers(&model, &chain, 60_000, 200), "{chain} on {model}");
