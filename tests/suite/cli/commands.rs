@@ -71,7 +71,9 @@ fn check_reports_each_claim_and_replays_on_a_model() {
     let claim = &json("check sw-vs-single-bond --cases 20 --seed 5")["claims"][0];
     let fields = ["verdict", "expected", "evidence", "by_evidence", "controls_caught"]
         .map(|field| claim[field].to_string());
-    assert_eq!(fields, ["\"holds\"", "\"holds\"", "\"certified\"", "{\"certified\":20}", "2"]);
+    // Enclosures cannot prove a tie, and four of these cases are ties.
+    let counts = "{\"numerical\":4,\"certified\":16}";
+    assert_eq!(fields, ["\"holds\"", "\"holds\"", "\"numerical\"", counts, "2"]);
     assert_eq!(claim["cases"].as_u64(), claim["vacuous"].as_u64().map(|vacuous| 20 + vacuous));
     assert_eq!(
         json("check sw-vs-blocks embedding --model fixtures/format-1/case.toml")["claims"][1]["cases"],
