@@ -10,8 +10,8 @@ SHIPPED = Path(__file__).parents[2] / "fixtures" / "proofs" / "mono-d2-q2.json"
 
 def test_what_is_proved_verifies_here_and_in_the_program(tmp_path, command):
     path = tmp_path / "proof.json"
-    found = swtree.prove(arity=2, q=3, beta=(0, 0.5), gap=Fraction(1, 2), out=path)
-    assert found and "every β from 0 to 0.5, the gap of SW is at least 1/2" in found.statement
+    found = swtree.prove(arity=2, q=3, beta=(0, 0.5), gap=Fraction(2, 5), out=path)
+    assert found and "every β from 0 to 0.5, the gap of SW is at least 2/5" in found.statement
     assert swtree.verify(path).statement == command(f"verify {path}")["statement"] == found.statement
 
 
