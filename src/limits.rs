@@ -72,8 +72,12 @@ pub const AUDIT_SIZE: usize = 1 << 16;
 pub const AUDIT_FIELDS: usize = 1 << 22;
 /// Spins of a model whose samples are audited: each is held in a byte.
 pub const SAMPLE_Q: usize = 256;
-/// The least and the most steps of an audit.
-pub const AUDIT_BUDGET: (usize, usize) = (1000, 1_000_000_000);
+/// Steps of an audit.
+pub const AUDIT_BUDGET: usize = 1_000_000_000;
+/// Runs in a request of an audit, where their number is fixed.
+pub const AUDIT_RUNS: usize = 1 << 14;
+/// Spins in all those runs.
+pub const AUDIT_REQUEST: usize = 1 << 24;
 /// Steps within which an audited sampler may be asked to forget its start.
 pub const MIX_STEPS: usize = 100_000;
 /// Bytes that an audited sampler may write to standard error for one answer.

@@ -33,6 +33,8 @@ pub(super) struct RequestForm {
     /// For a sampler that takes no start, the `steps` of every request. The audit then treats a sample as one step
     /// of a chain that ignores its state, from a start that it keeps to itself.
     pub burn_in: Option<usize>,
+    /// The runs of every request, if the sampler wants them fixed.
+    pub runs: Option<usize>,
 }
 
 /// Anything that can be audited: a [`Process`](super::Process), a step wrapped by [`from_fn`] or

@@ -1,8 +1,11 @@
 //! The audit's side of the conversation: seeds, batches, the count of steps, and the test of validity.
 
+use std::time::Instant;
+
 use rand::Rng;
 
 use super::auditee::RequestForm;
+use super::experiments::Batch;
 use super::message::misbehaved;
 use super::seeds::Seeds;
 use super::subject::{AuditedModel, show, size};
@@ -30,17 +33,15 @@ pub(super) struct Fault {
     pub hint: Option<String>,
     /// The steps of the runs that showed it.
     pub steps: usize,
-    /// The relative error in β that would explain it, if the test can tell.
-    pub beta_error: Option<f64>,
     /// Whether those runs had a request each.
-    pub is_alone: bool,
+    pub is_seeded: bool,
 }
 
 impl Fault {
     /// A fault of runs of `steps` steps, with no word of its cause.
     pub fn new(test: Test, subject: &AuditedModel, steps: usize, expected: String, seen: String) -> Self {
         let model = subject.model.clone();
-        Self { test, model, expected, seen, hint: None, steps, beta_error: None, is_alone: false }
+        Self { test, model, expected, seen, hint: None, steps, is_seeded: false }
     }
 
     pub fn hinting(self, hint: Option<impl Into<String>>) -> Self {
@@ -53,6 +54,7 @@ impl Fault {
 pub(super) enum Stop {
     Fault(Box<Fault>),
     Error(Error),
+    Deadline,
 }
 
 impl From<Fault> for Stop {
@@ -74,6 +76,8 @@ pub(super) struct Client<'a> {
     source: Stream,
     seeds: Seeds,
     pub form: RequestForm,
+    /// No request is made after it.
+    pub deadline: Option<Instant>,
     /// The sampler's steps so far.
     pub steps: usize,
     /// The same, each weighed by its model's size, and the like for costly exact samples.
@@ -83,7 +87,7 @@ pub(super) struct Client<'a> {
 impl<'a> Client<'a> {
     pub fn new(sampler: &'a mut dyn Auditee, seed: Seed) -> Self {
         let (source, seeds, form) = (seed.stream(), Seeds::default(), RequestForm::default());
-        Self { sampler, source, seeds, form, steps: 0, work: 0 }
+        Self { sampler, source, seeds, form, deadline: None, steps: 0, work: 0 }
     }
 
     /// Goes on as a new client would, except that no request's seed is used twice.
@@ -100,7 +104,23 @@ impl<'a> Client<'a> {
     /// The most runs that one request should hold.
     pub fn capacity(&self, model: &Potts, steps: usize) -> usize {
         let steps = self.form.burn_in.map_or(steps, |steps| steps.min(BURN_IN_WEIGHT)).max(1);
-        (REQUEST_SPINS / model.graph().vertices()).min(REQUEST_WORK / size(model) / steps).max(1)
+        let most = (REQUEST_SPINS / model.graph().vertices()).min(REQUEST_WORK / size(model) / steps);
+        self.form.runs.unwrap_or(most.max(1))
+    }
+
+    /// The runs of a request that doubles those `done`, as far as one can.
+    pub fn doubling(&self, subject: &AuditedModel, done: usize, steps: usize) -> usize {
+        self.form.runs.unwrap_or(done.clamp(1, self.capacity(&subject.potts, steps)))
+    }
+
+    /// The sampler's steps in `batch`, with those of the runs that only fill a request.
+    pub fn steps_of(&self, batch: Batch) -> usize {
+        batch.runs.next_multiple_of(self.form.runs.unwrap_or(1)) * batch.steps
+    }
+
+    /// The steps that take as long as an exact sample, if they are many.
+    pub fn price(&self, subject: &AuditedModel) -> usize {
+        subject.price().unwrap_or(0.0) as usize / self.form.burn_in.unwrap_or(1)
     }
 
     /// Makes one request, and checks only the shape of the answer. There are energies if the form asks for them.
@@ -111,65 +131,62 @@ impl<'a> Client<'a> {
         starts: &[Vec<Spin>],
     ) -> Result<(Vec<Vec<Spin>>, Vec<f64>)> {
         progress::checkpoint();
-        let (runs, RequestForm { with, energies, burn_in }) = (starts.len(), &self.form);
+        let RequestForm { with, energies, burn_in, runs } = &self.form;
+        let (wanted, runs) = (starts.len(), runs.unwrap_or(starts.len()));
+        let filled =
+            Vec::from_iter(starts.iter().cycle().take(if runs > wanted { runs } else { 0 }).cloned());
+        let starts = if runs > wanted { &filled } else { starts };
         let seed = self.seeds.take(runs, self.source.0.next_u32());
         let (request, spent) = match *burn_in {
             Some(steps) => (Request { model, steps, seed, starts: &[], runs: Some(runs), with }, runs),
             None => (Request { model, steps, seed, starts, runs: None, with }, steps * runs),
         };
-        let (states, reported) = match energies {
+        let (mut states, reported) = match energies {
             true => self.sampler.answer_with_energies(&request)?,
             false => (self.sampler.answer(&request)?, Vec::new()),
         };
         request.check_shape(&states, energies.then_some(&reported)).map_err(misbehaved)?;
         self.steps += spent;
         self.work += spent * size(model);
+        states.truncate(wanted);
         Ok((states, reported))
     }
 
-    /// Makes one request, and tests each state on its own.
+    /// The end of a run from each of `starts`, in as many requests as that takes. Each state is tested on its own.
     pub fn ask(
         &mut self,
         subject: &AuditedModel,
         steps: usize,
         starts: &[Vec<Spin>],
     ) -> Tested<Vec<Vec<Spin>>> {
-        let model = &subject.asked;
-        let (states, reported) = self.exchange(model, steps, starts)?;
-        for (start, end) in starts.iter().zip(&states) {
-            if let Some((expected, mut seen, hint)) = invalid(model, end) {
-                if self.form.burn_in.is_none() {
-                    seen += &format!(", {} from {}", count(steps), show(model, start));
-                }
-                return Err(Fault::new(Test::Validity, subject, steps, expected, seen).hinting(hint).into());
+        let (model, mut ends) = (&subject.asked, Vec::with_capacity(starts.len()));
+        for starts in starts.chunks(self.capacity(model, steps)) {
+            if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                return Err(Stop::Deadline);
             }
+            let (mut states, reported) = self.exchange(model, steps, starts)?;
+            for (start, end) in starts.iter().zip(&states) {
+                if let Some((expected, mut seen, hint)) = invalid(model, end) {
+                    if self.form.burn_in.is_none() {
+                        seen += &format!(", {} from {}", count(steps), show(model, start));
+                    }
+                    return Err(Fault::new(Test::Validity, subject, steps, expected, seen)
+                        .hinting(Some(hint))
+                        .into());
+                }
+            }
+            if let Some((expected, seen)) = wrong_energy(model, &states, &reported) {
+                return Err(Fault::new(Test::Energy, subject, steps, expected, seen).into());
+            }
+            ends.append(&mut states);
         }
-        match wrong_energy(model, &states, &reported) {
-            Some((expected, seen)) => Err(Fault::new(Test::Energy, subject, steps, expected, seen).into()),
-            None => Ok(states),
-        }
+        Ok(ends)
     }
 
     /// Independent exact samples. Costly ones count as work.
     pub fn draw(&mut self, subject: &AuditedModel, count: usize) -> Vec<Vec<Spin>> {
         self.work += count * subject.price().unwrap_or(0.0) as usize * subject.size();
         subject.draw(count, &mut self.source)
-    }
-
-    /// Makes `runs` runs from states drawn by `start`, and hands each batch of starts and ends to `observe`.
-    pub fn run(
-        &mut self,
-        subject: &AuditedModel,
-        (runs, steps): (usize, usize),
-        mut start: impl FnMut(&mut Stream) -> Vec<Spin>,
-        mut observe: impl FnMut(&[Vec<Spin>], &[Vec<Spin>]),
-    ) -> Tested {
-        let capacity = self.capacity(&subject.potts, steps);
-        for done in (0..runs).step_by(capacity) {
-            let starts: Vec<_> = (0..capacity.min(runs - done)).map(|_| start(&mut self.source)).collect();
-            observe(&starts, &self.ask(subject, steps, &starts)?);
-        }
-        Ok(())
     }
 }
 

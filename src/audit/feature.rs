@@ -2,6 +2,7 @@
 
 use foldhash::HashSet;
 
+use super::strengths::Strengths;
 use crate::Result;
 use crate::error::from_name;
 use crate::model::{Graph, Hamiltonian, Model, Potts, Terms};
@@ -20,11 +21,14 @@ pub enum Feature {
     Fields,
     /// Parallel edges.
     Parallel,
+    /// A spin that feels no force, so that every move of it is a tie. On a lattice that is β = 0.
+    Ties,
 }
 
 impl Feature {
     /// Every feature.
-    pub const ALL: [Self; 5] = [Self::Negative, Self::Couplings, Self::Field, Self::Fields, Self::Parallel];
+    pub const ALL: [Self; 6] =
+        [Self::Negative, Self::Couplings, Self::Field, Self::Fields, Self::Parallel, Self::Ties];
 
     /// What a model with it has.
     pub(super) fn phrase(self) -> &'static str {
@@ -34,6 +38,7 @@ impl Feature {
             Self::Field => "a field",
             Self::Fields => "fields that differ by vertex",
             Self::Parallel => "parallel edges",
+            Self::Ties => "a spin that feels no force",
         }
     }
 
@@ -51,14 +56,19 @@ impl Feature {
                 let mut seen = HashSet::default();
                 !potts.graph().edges().iter().all(|&[a, b]| seen.insert([a.min(b), a.max(b)]))
             }
+            Self::Ties => {
+                let strengths = Strengths::of(potts);
+                potts.graph().free().iter().any(|&u| strengths.steepness(potts, u) == 0.0)
+            }
         }
     }
 }
 
-/// Each of `features` alone, and then all together.
+/// Each of `features` alone, and then all together but for ties, which may leave no force at all.
 pub(super) fn combinations(features: &[Feature]) -> Vec<Vec<Feature>> {
     let all: Vec<_> = Feature::ALL.into_iter().filter(|feature| features.contains(feature)).collect();
-    all.iter().map(|&feature| vec![feature]).chain((all.len() > 1).then(|| all.clone())).collect()
+    let forces = Vec::from_iter(all.iter().copied().filter(|&feature| feature != Feature::Ties));
+    all.iter().map(|&feature| vec![feature]).chain((forces.len() > 1).then_some(forces)).collect()
 }
 
 /// Term `index` of a sequence in [0, 1] with no period, so that no slip of an index goes unseen. Sixteenths are
@@ -74,12 +84,15 @@ fn scattered(index: usize, step: f64) -> f64 {
 pub(super) fn vary(model: &Model, features: &[Feature], variant: usize) -> Result<Option<Model>> {
     let has = |feature| features.contains(&feature);
     let (mut model, q, ising) = (model.clone(), model.spins()?, model.is_ising());
-    if has(Feature::Parallel) && model.lattice().is_none() {
+    if model.lattice().is_some() {
+        model = if has(Feature::Ties) { model.with_beta(0.0)? } else { model };
+    } else if has(Feature::Parallel) || has(Feature::Ties) {
         let graph = model.graph()?;
-        let again = graph.edges().iter().step_by(3).map(|&[a, b]| [b, a]);
+        let again = graph.edges().iter().step_by(3).map(|&[a, b]| [b, a]).filter(|_| has(Feature::Parallel));
         let edges = graph.edges().iter().copied().chain(again).collect();
-        model =
-            model.with_shape(Graph::new(graph.vertices(), edges, &graph.pinned().collect::<Vec<_>>())?)?;
+        // A vertex with no edge feels no force.
+        let vertices = graph.vertices() + usize::from(has(Feature::Ties));
+        model = model.with_shape(Graph::new(vertices, edges, &graph.pinned().collect::<Vec<_>>())?)?;
     }
     let (graph, golden, root) = (model.graph()?, 0.618_034, std::f64::consts::SQRT_2);
     let sign = |edge| if has(Feature::Negative) && scattered(edge, root) < 0.5 { -1.0 } else { 1.0 };

@@ -25,37 +25,28 @@
 //! # Ok::<(), swtree::Error>(())
 //! ```
 
-mod approach;
 mod auditee;
-mod budget;
 mod client;
+mod colouring;
 mod diagnosis;
 mod driver;
-mod energies;
 mod exact;
+mod experiments;
 mod feature;
-mod forgetting;
 mod gap;
-mod independence;
-mod long_runs;
 mod message;
 mod options;
-mod pace;
+mod plan;
 mod process;
-mod pursuit;
-mod record;
 mod report;
-mod rounds;
 pub mod samples;
 mod seeds;
+mod sequential;
 mod setting;
-mod stationarity;
 mod statistical;
-mod stillness;
 mod strengths;
 mod subject;
 mod suite;
-mod transitions;
 mod validity;
 
 pub use auditee::{Auditee, Request, from_fn, from_step, with_energies};

@@ -1,9 +1,11 @@
 //! The options of the statistical audit, and the models that they stand for.
 
+use std::time::Duration;
+
 use super::auditee::RequestForm;
 use super::subject::AuditedModel;
 use super::suite::Selection;
-use super::{Feature, Lattices};
+use super::{Feature, Lattices, Test};
 use crate::chain::Chain;
 use crate::error::ensure;
 use crate::model::Model;
@@ -36,13 +38,19 @@ pub struct Audit {
     pub reversible: bool,
     /// A chain whose kernel is required.
     pub chain: Option<Chain>,
-    /// The steps within which a start must be forgotten on the small, warm models. On the others, they
-    /// must do as much as 20 steps of a plain chain. A sampler that takes no start is told to take this many.
+    /// Tests to leave out, such as forgetting for a sampler that conserves something.
+    pub skip: Vec<Test>,
+    /// The steps that do as much to forget a start as 20 updates of one site, or of one cluster. A sampler that takes
+    /// no start is told to take this many.
     pub mix_steps: usize,
-    /// The most steps to spend on the verdict. The default is about 2.2 million on graphs and 0.4 million on
+    /// The most steps to spend on the verdict. The default is about 2 million on graphs and 0.5 million on
     /// lattices. It is less on large models, and more for a slow or suspect sampler. Any budget is passed for one
     /// that has not been seen to move.
     pub budget: Option<usize>,
+    /// After this time no request is made, and what has been seen is judged. See [`Report::budget`](super::Report::budget).
+    pub max_time: Option<Duration>,
+    /// The runs of every request, for a sampler that is compiled for one shape.
+    pub runs: Option<usize>,
     /// The false-alarm rate.
     pub alpha: Alpha,
     /// Fixes every request.
@@ -63,8 +71,11 @@ impl Default for Audit {
             starts: true,
             reversible: false,
             chain: None,
+            skip: Vec::new(),
             mix_steps: 200,
             budget: None,
+            max_time: None,
+            runs: None,
             alpha: Alpha::RUN,
             seed: 0,
         }
@@ -104,24 +115,37 @@ impl Audit {
         if let Some(refusal) = refusal.filter(|_| unreached.iter().any(is_lost)) {
             return Err(refusal);
         }
+        let vertices = subjects.iter().map(|subject| subject.potts.graph().vertices()).max().unwrap_or(0);
+        let most = limits::AUDIT_REQUEST;
+        ensure!(
+            self.runs.unwrap_or(1) * vertices <= most,
+            TooLarge,
+            "the runs of a request hold at most {most} spins"
+        );
         subjects
             .sort_by_key(|subject| (subject.size(), subject.potts.graph().free().len(), subject.potts.q()));
         Ok((subjects, unreached))
     }
 
     fn check(&self) -> Result<()> {
-        let (least, most) = limits::AUDIT_BUDGET;
+        for (what, count, most) in [
+            ("the steps of the budget", self.budget, limits::AUDIT_BUDGET),
+            ("the steps to forget a start", Some(self.mix_steps), limits::MIX_STEPS),
+            ("the runs of a request", self.runs, limits::AUDIT_RUNS),
+        ] {
+            ensure!(
+                count.is_none_or(|count| (1..=most).contains(&count)),
+                Invalid,
+                "{what} must lie between 1 and {most}"
+            );
+        }
         ensure!(
-            self.budget.is_none_or(|budget| (least..=most).contains(&budget)),
+            !self.skip.contains(&Test::Validity),
             Invalid,
-            "the budget must lie between {least} and {most} steps"
+            "validity cannot be skipped: the other tests need states"
         );
-        ensure!(
-            (1..=limits::MIX_STEPS).contains(&self.mix_steps),
-            Invalid,
-            "the steps to forget a start must lie between 1 and {}",
-            limits::MIX_STEPS
-        );
+        let is_left = self.tests().iter().any(|&test| test >= Test::Independence);
+        ensure!(is_left, Invalid, "every test that makes runs is skipped");
         if let Some(chain) = &self.chain {
             ensure!(!chain.moves_edges(), Unsupported, "{chain} moves edge sets, and an audit sees spins");
         }
@@ -138,6 +162,30 @@ impl Audit {
         Ok(())
     }
 
+    /// Those that are asked for, and not skipped.
+    pub(super) fn tests(&self) -> Vec<Test> {
+        let tests = [
+            (Test::Validity, true),
+            (Test::Energy, self.energies),
+            (Test::Independence, true),
+            (Test::Stationarity, true),
+            (Test::Reversibility, self.reversible),
+            (Test::Kernel, self.chain.is_some()),
+            (Test::Forgetting, self.starts),
+        ];
+        tests
+            .into_iter()
+            .filter(|(test, is_asked)| *is_asked && !self.skip.contains(test))
+            .map(|it| it.0)
+            .collect()
+    }
+
+    /// This audit, with no other test that makes runs.
+    pub(super) fn only(&self, test: Test) -> Self {
+        let others = self.tests().into_iter().filter(|&other| other != test && other >= Test::Independence);
+        Self { skip: self.skip.iter().copied().chain(others).collect(), ..self.clone() }
+    }
+
     /// What every request holds: a key that one model needs comes with all.
     pub(super) fn form(&self, subjects: &[AuditedModel]) -> RequestForm {
         let is_used = |feature: &Feature| {
@@ -145,6 +193,8 @@ impl Audit {
                 || !self.models.is_empty() && subjects.iter().any(|it| feature.is_in(&it.potts))
         };
         let with = Feature::ALL.into_iter().filter(is_used).collect();
-        RequestForm { with, energies: self.energies, burn_in: (!self.starts).then_some(self.mix_steps) }
+        let (energies, burn_in) =
+            (self.tests().contains(&Test::Energy), (!self.starts).then_some(self.mix_steps));
+        RequestForm { with, energies, burn_in, runs: self.runs }
     }
 }

@@ -5,11 +5,15 @@ use std::fmt;
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use super::{Audit, Setting, Untried};
+use crate::error::from_name;
 use crate::model::Model;
 
 /// The tests of an audit, in the order in which they are read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, strum::Display, strum::VariantArray,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Test {
     /// Spins lie in `0..q`, and pinned vertices keep theirs.
@@ -30,11 +34,7 @@ pub enum Test {
     Ergodicity,
 }
 
-impl fmt::Display for Test {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{self:?}").to_lowercase())
-    }
-}
+from_name!(Test, "test");
 
 /// A fault, on the smallest model that showed it.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
@@ -49,7 +49,7 @@ pub struct Finding {
     pub expected: String,
     /// What this one did.
     pub seen: String,
-    /// The likely cause, where the data tell. It is a hint, with no stated error rate.
+    /// The likely cause, or else what to try next. It is a hint, with no stated error rate.
     pub cause: Option<String>,
     /// An audit that was seen to give this finding. It has this model alone, unless the fault showed only
     /// in the evidence of several.
@@ -96,8 +96,9 @@ fn write_fault(f: &mut fmt::Formatter, test: Test, model: &Model, expected: &str
 }
 
 /// What a statistical audit concludes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Verdict {
     /// Nothing was found, by a run with the power to find a gross fault.
     Pass,
@@ -107,10 +108,44 @@ pub enum Verdict {
     Inconclusive,
 }
 
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{self:?}").to_lowercase())
+impl Verdict {
+    pub(super) fn new(has_finding: bool, doubt: Option<&str>) -> Self {
+        match doubt {
+            _ if has_finding => Self::Fail,
+            Some(_) => Self::Inconclusive,
+            None => Self::Pass,
+        }
     }
+}
+
+/// The lines of a report that have a value, each under the last.
+pub(super) fn write_lines<'a>(
+    f: &mut fmt::Formatter,
+    lines: impl IntoIterator<Item = (&'a str, Option<String>)>,
+) -> fmt::Result {
+    let mut lines = lines.into_iter().filter_map(|(label, value)| Some((label, value?)));
+    lines.try_for_each(|(label, value)| write!(f, "\n  {label:9} {value}"))
+}
+
+/// "a, b, c", or nothing.
+pub(super) fn list<T: ToString>(items: &[T]) -> Option<String> {
+    (!items.is_empty()).then(|| Vec::from_iter(items.iter().map(T::to_string)).join(", "))
+}
+
+/// What a pass rules out, rounded up to two digits.
+pub(super) fn power(beta_sensitivity: Option<f64>) -> String {
+    beta_sensitivity.map_or("β is not tested".into(), |error| {
+        let scale = 10f64.powi(decimals(100.0 * error) as i32);
+        format!(
+            "an error of {}% in β would have been caught 99 times in 100",
+            (100.0 * error * scale).ceil() / scale
+        )
+    })
+}
+
+/// The decimals that show a number which is known to within `reach`.
+pub(super) fn decimals(reach: f64) -> usize {
+    (1.0 - reach.log10().floor()).clamp(0.0, 12.0) as usize
 }
 
 /// The outcome of a statistical audit. It is serialised with the keys that `docs/audit.md` lists.
@@ -132,8 +167,12 @@ pub struct Report {
     pub arrived: usize,
     /// The sampler's steps up to the verdict.
     pub steps: usize,
-    /// Its further steps, spent on shrinking and explaining the finding.
+    /// Its further steps, spent on shrinking and explaining the finding, or on runs that the clock cut off.
     pub diagnosis_steps: usize,
+    /// If [`Audit::max_time`] ended the audit, the budget that repeats it.
+    pub budget: Option<usize>,
+    /// That, in words.
+    pub(super) stopped: Option<String>,
     /// The tests that were asked for and had something to work with.
     pub tests: Vec<Test>,
     /// Those that had not, or ran only in part, each with the reason.
@@ -148,11 +187,7 @@ pub struct Report {
 impl Report {
     /// The verdict.
     pub fn verdict(&self) -> Verdict {
-        match (&self.finding, &self.doubt) {
-            (Some(_), _) => Verdict::Fail,
-            (None, Some(_)) => Verdict::Inconclusive,
-            (None, None) => Verdict::Pass,
-        }
+        Verdict::new(self.finding.is_some(), self.doubt.as_deref())
     }
 
     /// Whether nothing was found, by a run with enough power.
@@ -166,7 +201,8 @@ impl Report {
         let cause = self.finding.iter_mut().flat_map(|finding| &mut finding.cause);
         let options = self.untried.iter_mut().map(|untried| &mut untried.option);
         let reasons = self.skipped.iter_mut().map(|(_, reason)| reason);
-        for text in self.doubt.iter_mut().chain(cause).chain(options).chain(reasons) {
+        for text in self.doubt.iter_mut().chain(&mut self.stopped).chain(cause).chain(options).chain(reasons)
+        {
             Setting::all().for_each(|setting| *text = text.replace(&setting.quoted(), &spell(&setting)));
         }
         self
@@ -191,13 +227,15 @@ impl Serialize for Report {
         }
         let skipped: Vec<_> =
             self.skipped.iter().map(|(test, reason)| Skipped { test: *test, reason }).collect();
-        let mut fields = serializer.serialize_struct("Report", 13)?;
+        let mut fields = serializer.serialize_struct("Report", 15)?;
         fields.serialize_field("verdict", &self.verdict())?;
         fields.serialize_field("doubt", &self.doubt)?;
         fields.serialize_field("findings", self.finding.as_slice())?;
         fields.serialize_field("alpha", &self.alpha)?;
         fields.serialize_field("steps", &self.steps)?;
         fields.serialize_field("diagnosis_steps", &self.diagnosis_steps)?;
+        fields.serialize_field("budget", &self.budget)?;
+        fields.serialize_field("stopped", &self.stopped)?;
         fields.serialize_field("models", &self.models)?;
         fields.serialize_field("models_moved", &self.moved)?;
         fields.serialize_field("models_arrived", &self.arrived)?;
@@ -216,33 +254,30 @@ impl fmt::Display for Report {
             return write!(f, "fail after {steps} steps, at a false-alarm rate of {alpha:e}\n{finding}");
         }
         let plural = if *models == 1 { "" } else { "s" };
-        writeln!(
+        write!(
             f,
             "{verdict} after {steps} steps on {models} model{plural}, at a false-alarm rate of {alpha:e}"
         )?;
-        self.doubt.iter().try_for_each(|doubt| writeln!(f, "  because   {doubt}"))?;
-        let tests: Vec<_> = self.tests.iter().map(Test::to_string).collect();
-        writeln!(f, "  tested    {}", tests.join(", "))?;
-        self.skipped.iter().try_for_each(|(test, why)| writeln!(f, "  skipped   {test}: {why}"))?;
-        if self.tests.contains(&Test::Forgetting) {
-            writeln!(
-                f,
-                "  starts    counts moved toward their means on {moved} of {models}, and all went most of the way on {arrived}"
-            )?;
-        }
-        match self.beta_sensitivity {
-            Some(error) => {
-                let percent = (error * 1000.0).ceil() / 10.0;
-                write!(f, "  power     an error of {percent}% in β would have been caught 99 times in 100")
-            }
-            None if self.passed() => write!(f, "  power     β is not tested: these laws hardly depend on it"),
-            None => write!(f, "  power     too little to be sure of catching an error of 50% in β"),
-        }?;
+        write_lines(
+            f,
+            [
+                ("because", self.doubt.clone()),
+                ("stopped", self.stopped.clone()),
+                ("tested", list(&self.tests)),
+            ],
+        )?;
+        write_lines(f, self.skipped.iter().map(|(test, why)| ("skipped", Some(format!("{test}: {why}")))))?;
+        let starts = format!(
+            "counts moved toward their means on {moved} of {models}, and all went most of the way on {arrived}"
+        );
+        let power = self.passed().then(|| power(self.beta_sensitivity));
+        write_lines(
+            f,
+            [("starts", self.tests.contains(&Test::Forgetting).then_some(starts)), ("power", power)],
+        )?;
         let width = self.untried.iter().map(|untried| untried.what.chars().count()).max().unwrap_or(0);
-        let labels = std::iter::once("not tried").chain(std::iter::repeat(""));
-        let mut lines = self.untried.iter().zip(labels);
-        lines.try_for_each(|(Untried { what, option, .. }, label)| {
-            write!(f, "\n  {label:9} {what:width$}  {option}")
-        })
+        let lines =
+            self.untried.iter().map(|Untried { what, option, .. }| Some(format!("{what:width$}  {option}")));
+        write_lines(f, std::iter::once("not tried").chain(std::iter::repeat("")).zip(lines))
     }
 }

@@ -71,7 +71,7 @@ mod tests {
             assert!(seed.checked_add(length as u32 - 1).is_some());
             ranges.push((seed % SPACE, seed % SPACE + length as u32));
             runs += length;
-            if runs > limits::AUDIT_BUDGET.1 {
+            if runs > limits::AUDIT_BUDGET {
                 break;
             }
         }

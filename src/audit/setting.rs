@@ -13,6 +13,10 @@ use super::{Audit, Feature};
 pub enum Setting {
     /// [`Audit::budget`].
     Budget,
+    /// [`Audit::max_time`].
+    MaxTime,
+    /// [`Audit::max_vertices`].
+    MaxVertices,
     /// [`Audit::mix_steps`].
     MixSteps,
     /// [`Audit::lattices`].
@@ -27,7 +31,15 @@ pub enum Setting {
 
 impl Setting {
     pub(super) fn all() -> impl Iterator<Item = Self> {
-        let plain = [Self::Budget, Self::MixSteps, Self::Lattices, Self::Ising, Self::Energies];
+        let plain = [
+            Self::Budget,
+            Self::MaxTime,
+            Self::MaxVertices,
+            Self::MixSteps,
+            Self::Lattices,
+            Self::Ising,
+            Self::Energies,
+        ];
         plain.into_iter().chain(Feature::ALL.map(Self::With))
     }
 
@@ -41,6 +53,8 @@ impl fmt::Display for Setting {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Budget => f.write_str("budget"),
+            Self::MaxTime => f.write_str("max_time"),
+            Self::MaxVertices => f.write_str("max_vertices"),
             Self::MixSteps => f.write_str("mix_steps"),
             Self::Lattices => f.write_str("lattices"),
             Self::Ising => f.write_str("ising"),

@@ -55,6 +55,8 @@ pub(super) struct AuditedModel {
     pub law: Vec<f64>,
     /// β times the energy of one step of [`Tally::Energy`].
     pub unit: f64,
+    /// Roughly the spins that a sweep of heat bath changes.
+    pub changes_per_sweep: f64,
     /// Whether the energy is a count of satisfied edges.
     is_counted: bool,
     sampler: ExactSampler,
@@ -82,12 +84,13 @@ impl AuditedModel {
             sampler: ExactSampler::new(model)?,
             unit: if is_counted { strongest } else { GRAIN * strongest },
             moments: Default::default(),
+            changes_per_sweep: 0.0,
             potts,
             strengths,
             law,
             is_counted,
         };
-        subject.moments = subject.measure();
+        (subject.moments, subject.changes_per_sweep) = subject.measure();
         // A NaN anywhere in the law shows here, before any comparison can drop it.
         let finite = subject.moments.iter().all(|of| (of.mean + of.variance).is_finite());
         ensure!(finite, Unsupported, "the law of the model ({model}) is past floating point");
@@ -99,7 +102,7 @@ impl AuditedModel {
         Ok(Self { asked: self.asked.clone(), ..Self::new(&strengths.model(&self.potts)?)? })
     }
 
-    fn measure(&self) -> [Moments; 3] {
+    fn measure(&self) -> ([Moments; 3], f64) {
         let weighed: Vec<_> = if self.law.is_empty() {
             let draws = (PILOT.0 / self.sampler.cost()).clamp(PILOT.1, PILOT.2).floor();
             let pilot = self.sampler.samples(draws as usize, Seed::new(0).named("pilot"));
@@ -107,13 +110,22 @@ impl AuditedModel {
         } else {
             self.law.iter().enumerate().map(|(index, &chance)| (self.potts.state(index), chance)).collect()
         };
-        [Tally::Energy, Tally::Satisfied, Tally::Zeros].map(|tally| {
+        // The next spin stands for any other, so that this takes no time in proportion to q.
+        let changes = |spins: &[Spin], u: usize| {
+            let gain = |spin| self.strengths.gain(&self.potts, u, spin % self.potts.q(), spins);
+            1.0 / (1.0 + (gain(spins[u]) - gain(spins[u] + 1)).exp())
+        };
+        let free = self.potts.graph().free();
+        let changes =
+            weighed.iter().flat_map(|(spins, p)| free.iter().map(move |&u| p * changes(spins, u))).sum();
+        let moments = [Tally::Energy, Tally::Satisfied, Tally::Zeros].map(|tally| {
             let values: Vec<_> =
                 weighed.iter().map(|(spins, p)| (self.count(tally, spins) as f64, p)).collect();
             let average = |of: &dyn Fn(f64) -> f64| values.iter().map(|&(x, p)| p * of(x)).sum();
             let mean: f64 = average(&|x| x);
             Moments { mean, variance: average(&|x| (x - mean).powi(2)) }
-        })
+        });
+        (moments, changes)
     }
 
     pub fn count(&self, tally: Tally, spins: &[Spin]) -> isize {
@@ -167,6 +179,11 @@ impl AuditedModel {
     /// Vertices and edges: the work of one sweep.
     pub fn size(&self) -> usize {
         size(&self.potts)
+    }
+
+    /// Its claim on the steps. A run costs its size and some overhead, and large models get more time: they have the power.
+    pub fn weight(&self) -> f64 {
+        (if self.law.is_empty() { 3.0 } else { 1.0 }) / (self.size() + 16) as f64
     }
 
     pub fn is_small(&self) -> bool {

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::model::ModelArgs;
 use super::signals;
 use super::{Context, samples, saving};
-use crate::audit::{Audit, Feature, Finding, Lattices, Process, Setting};
+use crate::audit::{Audit, Feature, Finding, Lattices, Process, Setting, Test};
 use crate::chain::Chain;
 use crate::error::{ensure, excerpt};
 use crate::model::{Case, Model};
@@ -56,7 +56,7 @@ Examples:
   swtree audit --ising --lattice square:24 --beta 0.44 --samples run.npy"
 )]
 pub struct Args {
-    /// More kinds of model: negative (couplings), couplings (by edge), field, fields (by vertex), parallel (edges)
+    /// More kinds of model: negative (couplings), couplings (by edge), field, fields (by vertex), parallel (edges), ties
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     with: Vec<Feature>,
     /// Use only models without pinned vertices
@@ -77,12 +77,21 @@ pub struct Args {
     /// Also require exactly this chain's kernel, such as sw or glauber
     #[arg(long)]
     chain: Option<Chain>,
-    /// The steps within which a start must be forgotten on the small, warm models; raise it for tiny steps
+    /// Leave out these tests, such as forgetting for a sampler that conserves something
+    #[arg(long, value_name = "TEST,…", value_delimiter = ',')]
+    skip: Vec<Test>,
+    /// The steps that do as much to forget a start as 20 updates of one site; raise it for tinier steps
     #[arg(long, value_name = "K", default_value_t = Audit::default().mix_steps)]
     mix_steps: usize,
-    /// The sampler steps to spend on the verdict [default: about 2.2 million, or 0.4 million on lattices]
+    /// The sampler steps to spend on the verdict [default: about 2 million, or 0.5 million on lattices]
     #[arg(long, value_name = "N")]
     budget: Option<usize>,
+    /// Stop after so many seconds, and judge what has been seen
+    #[arg(long, value_name = "S", allow_negative_numbers = true)]
+    max_time: Option<f64>,
+    /// Give every request exactly so many runs, for a sampler that is compiled for one shape
+    #[arg(long, value_name = "N")]
+    runs: Option<usize>,
     /// The false-alarm rate
     #[arg(long, value_name = "A", default_value_t = Alpha::RUN.value(), allow_negative_numbers = true)]
     alpha: f64,
@@ -154,7 +163,10 @@ impl Args {
             reversible: self.reversible,
             chain: self.chain.clone(),
             mix_steps: self.mix_steps,
+            skip: self.skip.clone(),
             budget: self.budget,
+            max_time: self.max_time.map(|seconds| duration("--max-time", seconds)).transpose()?,
+            runs: self.runs,
             alpha: Alpha::new(self.alpha)?,
             seed,
         })
@@ -197,10 +209,17 @@ impl Args {
         let file = self.out.save(|folder| case.save_in(folder, &format!("audit-{}", finding.test)));
         let text = |word: &OsString| word.to_string_lossy().into_owned();
         let options = match &file {
-            Some(file) if finding.replay != *audit => self.options(&finding.replay, file),
+            Some(file) if finding.replay != Audit { max_time: None, ..audit.clone() } => {
+                self.options(&finding.replay, file)
+            }
             _ => {
-                let typed = typed.iter().take_while(|word| *word != "--");
-                typed.filter(|word| *word != "--json").map(text).collect()
+                // On a slower machine, a limit on the time could end the replay before the finding.
+                let mut typed = Vec::from_iter(typed.iter().take_while(|word| *word != "--").map(text));
+                if let Some(at) = typed.iter().position(|word| word == "--max-time") {
+                    typed.drain(at..at + 2);
+                }
+                typed.retain(|word| word != "--json" && !word.starts_with("--max-time="));
+                typed
             }
         };
         let words = ["swtree".into()].into_iter().chain(options).chain(["--".into()]);
@@ -215,6 +234,8 @@ impl Args {
         let options = [
             ("--model", Some(file.to_string_lossy().into_owned())),
             ("--with", list(&audit.with)),
+            ("--skip", list(&audit.skip)),
+            ("--runs", audit.runs.map(|runs| runs.to_string())),
             ("--chain", audit.chain.as_ref().map(Chain::to_string)),
             ("--mix-steps", (audit.mix_steps != default.mix_steps).then(|| audit.mix_steps.to_string())),
             ("--budget", audit.budget.map(|budget| budget.to_string())),
@@ -233,14 +254,18 @@ impl Args {
     }
 }
 
+fn duration(name: &str, seconds: f64) -> Result<Duration> {
+    ensure!(seconds > 0.0, Invalid, "{name} must be a positive number of seconds, not {seconds:?}");
+    Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+}
+
 /// Starts a sampler from a program and its arguments, which must not be empty.
 pub(super) fn spawn(words: &[OsString], timeout: f64) -> Result<Process> {
-    ensure!(timeout > 0.0, Invalid, "the timeout must be a positive number of seconds, not {timeout:?}");
-    let mut command = Command::new(&words[0]);
+    let (timeout, mut command) = (duration("the timeout", timeout)?, Command::new(&words[0]));
     command.args(&words[1..]);
     // The sampler has a process group of its own, which Ctrl-C does not reach.
     signals::guarded(|| {
-        let process = Process::spawn(command, Duration::try_from_secs_f64(timeout).unwrap_or(Duration::MAX))?;
+        let process = Process::spawn(command, timeout)?;
         let group = process.group();
         Ok((process, move || group.kill()))
     })

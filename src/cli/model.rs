@@ -76,7 +76,7 @@ pub(super) struct LawArgs {
     pub q: Option<String>,
     /// The inverse temperature: an edge whose ends differ weighs exp(-B J)
     #[arg(long, value_name = "B", allow_hyphen_values = true)]
-    beta: Option<String>,
+    pub beta: Option<String>,
     /// 1 - exp(-beta), as a decimal or a fraction such as 3/5
     #[arg(long, allow_hyphen_values = true, conflicts_with = "beta")]
     p: Option<String>,

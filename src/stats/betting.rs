@@ -3,7 +3,7 @@
 //! Wealth that is multiplied by 1 + λD at each outcome D is then a martingale, and by Ville's inequality
 //! it ever reaches 1/α with a chance of at most α. So it may be read as often as one likes.
 
-use super::{Alpha, ln_mean_exp, minimum};
+use super::{Alpha, Bet, ln_mean_exp, minimum};
 
 /// The stakes are ±1, ±1/2, … down to this many halvings.
 const HALVINGS: usize = 14;
@@ -43,9 +43,10 @@ impl Wealth {
         }
     }
 
-    /// ln of the p-value, which is the inverse of the wealth.
-    pub fn ln_tail(&self) -> f64 {
-        minimum([0.0, -ln_mean_exp(self.pairs.map(|pair| pair.ln_wealth).as_flattened())])
+    pub fn standing(&self) -> Bet {
+        let ln_tail = -ln_mean_exp(self.pairs.map(|pair| pair.ln_wealth).as_flattened());
+        // It might have had either sign.
+        Bet { ln_tail, hindsight: self.sum * self.drift() / 2.0 - 2f64.ln() }
     }
 
     /// The drift seen, Σ D / Σ D².
@@ -92,11 +93,12 @@ mod tests {
         for bound in [1.0, 100.0] {
             let coins = |heads| after([(1.0, heads), (-1.0, n - heads)], bound);
             let drift = coins(n / 2).detectable_drift(Alpha::RUN);
-            let least = (n / 2..n).find(|&heads| Alpha::RUN.rejects(coins(heads).ln_tail())).unwrap();
+            let least =
+                (n / 2..n).find(|&heads| Alpha::RUN.rejects(coins(heads).standing().ln_tail)).unwrap();
             let power = |drift: f64| binomial::ln_upper_tail(n, (1.0 + drift) / 2.0, least).exp();
             assert!(power(0.9 * drift) < 0.99 && 0.989 < power(drift), "{}", power(drift));
             assert!(Alpha::RUN.rejects(binomial::ln_tail(n, 0.5, least)));
-            assert!(Alpha::RUN.rejects(coins(n - least).ln_tail()));
+            assert!(Alpha::RUN.rejects(coins(n - least).standing().ln_tail));
         }
         assert_eq!(after([(2.0, 3), (-2.0, 1)], 2.0).drift(), 0.25);
         assert_eq!(Wealth::default().detectable_drift(Alpha::RUN), f64::INFINITY);

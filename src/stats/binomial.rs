@@ -1,10 +1,9 @@
 //! Exact tails of the number X of successes in n trials of chance p.
 
-use std::f64::consts::LN_2;
-
 use statrs::function::factorial::ln_binomial;
 
 /// ln P(X ≥ k).
+#[cfg(test)]
 pub(crate) fn ln_upper_tail(n: usize, p: f64, k: usize) -> f64 {
     let p = p.clamp(0.0, 1.0);
     ln_at_least(n, [p.ln(), (-p).ln_1p()], k)
@@ -17,9 +16,10 @@ pub(crate) fn ln_lower_tail(n: usize, p: f64, k: usize) -> f64 {
 }
 
 /// ln of twice the smaller tail at k: a two-sided p-value.
+#[cfg(test)]
 pub(crate) fn ln_tail(n: usize, p: f64, k: usize) -> f64 {
     let ln_p = if k as f64 > n as f64 * p { ln_upper_tail(n, p, k) } else { ln_lower_tail(n, p, k) };
-    (LN_2 + ln_p).clamp(f64::NEG_INFINITY, 0.0)
+    (2f64.ln() + ln_p).clamp(f64::NEG_INFINITY, 0.0)
 }
 
 /// The chances come as logarithms, so that neither is recovered from the other.
@@ -52,6 +52,8 @@ fn ln_at_least(n: usize, [ln_yes, ln_no]: [f64; 2], k: usize) -> f64 {
 
 #[cfg(test)]
 mod tests {
+    use std::f64::consts::LN_2;
+
     use super::*;
 
     #[test]

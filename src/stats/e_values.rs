@@ -4,7 +4,7 @@
 //! inequality lets it be read as often as one likes. No upper bound on E is needed. So E may be a mean of e-values
 //! that depend on each other in any way, such as those along a run of a chain.
 
-use super::{ln_mean_exp, minimum};
+use super::{Bet, ln_mean_exp};
 
 /// The stakes κ are 1, 1/2, … down to this many halvings.
 const HALVINGS: usize = 8;
@@ -15,9 +15,8 @@ const UNSEEN: f64 = 0.1;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Bettors {
     ln_wealth: [f64; HALVINGS],
-    /// The sums of the lengths and of length × (E − 1), each with the sum of its squares.
+    /// The sums of the lengths, of length × (E − 1), and of the squares of that.
     length: f64,
-    squared_lengths: f64,
     sum: f64,
     squares: f64,
 }
@@ -27,7 +26,6 @@ impl Bettors {
     pub fn settle(&mut self, e_value: f64, length: usize) {
         let (gain, length) = (e_value - 1.0, length as f64);
         self.length += length;
-        self.squared_lengths += length * length;
         self.sum += length * gain;
         self.squares += (length * gain).powi(2);
         for (ln_wealth, halvings) in self.ln_wealth.iter_mut().zip(0..) {
@@ -35,26 +33,18 @@ impl Bettors {
         }
     }
 
-    /// ln of the p-value, which is the inverse of the wealth.
-    pub fn ln_tail(&self) -> f64 {
-        minimum([0.0, -ln_mean_exp(&self.ln_wealth)])
+    pub fn standing(&self) -> Bet {
+        // No stake is over 1, so a slight excess stands clear of the noise long before it has made anyone rich.
+        let score = self.sum.max(0.0).powi(2) / (self.squares + UNSEEN) / 2.0;
+        Bet {
+            ln_tail: -ln_mean_exp(&self.ln_wealth),
+            hindsight: self.ln_wealth.into_iter().fold(score, f64::max),
+        }
     }
 
     /// The mean of E − 1.
     pub fn excess(&self) -> f64 {
         self.sum / self.length.max(1.0)
-    }
-
-    /// That mean in standard errors. It is no evidence, and only says where more outcomes may be worth having.
-    pub fn score(&self) -> f64 {
-        self.sum / (self.squares + UNSEEN).sqrt()
-    }
-
-    /// The length past which an outcome gains little more, since no stake can be over 1: its variance is then half its
-    /// excess. It needs a positive excess.
-    pub fn ample_length(&self) -> f64 {
-        let noise = self.squares - self.excess().powi(2) * self.squared_lengths;
-        2.0 * noise / self.sum
     }
 }
 
@@ -82,9 +72,9 @@ mod tests {
     #[test]
     fn a_small_steady_excess_is_shown_and_a_shortfall_is_not() {
         let around = |mean: f64| after((0..4000).map(|i| mean + if i % 2 == 0 { 0.05 } else { -0.05 }));
-        assert!(Alpha::RUN.rejects(around(1.006).ln_tail()) && around(1.006).score() > 7.0);
-        assert_eq!([around(1.0).ln_tail(), around(0.9).ln_tail()], [0.0; 2]);
-        assert!((around(1.001).ample_length() - 2.0 * 0.05 * 0.05 / 0.001).abs() < 1e-6);
-        assert!(after([1.0, f64::NAN]).ln_tail().is_nan());
+        let [high, fair, low] = [1.006, 1.0, 0.9].map(|mean| around(mean).standing());
+        assert!(Alpha::RUN.rejects(high.ln_tail) && high.hindsight > 24.0);
+        assert!([fair, low].iter().all(|bet| bet.ln_tail > 0.0 && bet.hindsight < 1e-9));
+        assert!(after([1.0, f64::NAN]).standing().ln_tail.is_nan());
     }
 }

@@ -18,6 +18,15 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 
 pub use alpha::Alpha;
 
+/// How a bet stands.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bet {
+    /// −ln of its wealth. That is ln of a p-value at any moment, even one that is chosen by the data.
+    pub ln_tail: f64,
+    /// About ln of the wealth that the best stake would have made. It is no evidence, and only says where to look.
+    pub hindsight: f64,
+}
+
 /// The half-width, in standard errors, of Student's 95% interval. It is infinite with no degree of freedom.
 pub(crate) fn student_95(degrees: usize) -> f64 {
     StudentsT::new(0.0, 1.0, degrees as f64).map_or(f64::INFINITY, |law| law.inverse_cdf(0.975))
@@ -61,18 +70,15 @@ mod tests {
                 let mut wealth = betting::Wealth::default();
                 wealth.settle(1.0, 5, 2.0);
                 wealth.settle(outcome, 1, bound);
-                [wealth.ln_tail(), wealth.detectable_drift(Alpha::RUN)]
+                [wealth.standing().ln_tail, wealth.detectable_drift(Alpha::RUN)]
             };
             let late = |lambda: f64| if lambda == 1.0 { 0.5 } else { nan };
             let results = [
                 &bets(nan, 2.0)[..],
                 &bets(1.0, nan),
                 &[[nan, 0.5, 0.5], [0.5, nan, 0.5], [0.5, 0.5, nan]]
-                    .map(|law| multinomial::ln_tail(&[9, 0, 1], &law)),
-                &[
-                    multinomial::ln_tail(&[0, 0], &[nan, 1.0]),
-                    multinomial::worst_cell(&[3, 0], &[0.5, nan]).1,
-                ],
+                    .map(|law| multinomial::standing(&[9, 0, 1], &law).ln_tail),
+                &[multinomial::standing(&[0, 0], &[nan, 1.0]).ln_tail],
                 &[0, 4, 5].map(|k| binomial::ln_upper_tail(4, nan, k)),
                 &[0, 2, 4].map(|k| binomial::ln_tail(4, nan, k)),
                 &[

@@ -1,36 +1,67 @@
-//! Whether counts of independent draws fit a law.
+//! Whether counts of independent draws fit a law, by likelihood ratios that may be read after any draw.
 
 use std::f64::consts::LN_2;
 
 use statrs::function::gamma::ln_gamma;
 
-use super::{binomial, least, ln_mean_exp, minimum};
+use super::{Bet, least, ln_mean_exp, minimum};
 
-/// The cell whose count is least likely, with ln of its own two-sided p-value.
-pub(crate) fn worst_cell(counts: &[usize], law: &[f64]) -> (usize, f64) {
-    let n = counts.iter().sum();
-    let tails = counts.iter().zip(law).map(|(&count, &p)| binomial::ln_tail(n, p, count));
-    least(tails.enumerate()).unwrap_or((0, 0.0))
+/// The priors weigh as much as 1, 4, 16, … draws, up to this many quadruplings.
+const PRIORS: usize = 12;
+
+/// ln of the likelihood ratio of the best chance against `p`, for these hits and misses.
+fn surprise([hits, misses]: [usize; 2], p: f64) -> f64 {
+    let n = (hits + misses) as f64;
+    let term = |k: usize, p: f64| if k == 0 { 0.0 * p } else { k as f64 * (k as f64 / n / p).ln() };
+    term(hits, p) + term(misses, 1.0 - p)
 }
 
-/// ln of a p-value that sees both one bad cell and a small error spread over many.
-pub(crate) fn ln_tail(counts: &[usize], law: &[f64]) -> f64 {
-    let by_cell = worst_cell(counts, law).1 + (law.len() as f64).ln();
-    minimum([0.0, LN_2 + by_cell, LN_2 - ln_likelihood_ratio(counts, law)])
+/// The most surprising of some events, each with its name, its hits and misses, and its chance. Each has an equal part
+/// of the stake, and only that one's part is counted.
+fn worst_event<T: Default>(events: impl Iterator<Item = (T, [usize; 2], f64)>) -> (T, Bet) {
+    let mut count = 0.0f64;
+    let worst =
+        least(events.inspect(|_| count += 1.0).map(|(name, hits, p)| ((name, hits, p), -surprise(hits, p))));
+    let ((name, hits, p), loss) = worst.unwrap_or_default();
+    let ln_tail = count.max(1.0).ln() - ln_likelihood_ratio(&hits, &[p, 1.0 - p]);
+    (name, Bet { ln_tail, hindsight: -loss - (2.0 * count.max(1.0)).ln() })
 }
 
-/// The likelihood of the counts under Dirichlet priors centred on `law`, from loose to tight, against
-/// that under `law` itself. The ratio has mean 1, so by Markov's inequality its inverse is a p-value.
+/// Of some named coins that should be fair, each with its heads and tails, the one that looks least so.
+pub(crate) fn unfairest_coin<T: Default>(coins: impl Iterator<Item = (T, [usize; 2])>) -> (T, Bet) {
+    worst_event(coins.map(|(name, sides)| (name, sides, 0.5)))
+}
+
+fn by_cell(counts: &[usize], law: &[f64]) -> (usize, Bet) {
+    let n: usize = counts.iter().sum();
+    worst_event(
+        counts.iter().zip(law).enumerate().map(|(cell, (&k, &p))| (cell, [k, n - k], p.clamp(0.0, 1.0))),
+    )
+}
+
+/// The cell whose count is least likely.
+pub(crate) fn worst_cell(counts: &[usize], law: &[f64]) -> usize {
+    by_cell(counts, law).0
+}
+
+/// Half of the stake is on one bad cell, and half on a small error spread over many.
+pub(crate) fn standing(counts: &[usize], law: &[f64]) -> Bet {
+    let (cell, spread) = (by_cell(counts, law).1, ln_likelihood_ratio(counts, law));
+    Bet { ln_tail: LN_2 + minimum([cell.ln_tail, -spread]), hindsight: cell.hindsight.max(spread) }
+}
+
+/// The likelihood of the counts under Dirichlet priors centred on `law`, from loose to tight, against that under `law`
+/// itself. Draw by draw, it is a martingale with mean 1.
 fn ln_likelihood_ratio(counts: &[usize], law: &[f64]) -> f64 {
     let n: usize = counts.iter().sum();
     // ln of a(a + 1)…(a + k − 1)/aᵏ.
     let rising = |a: f64, k: usize| match k {
         _ if k > 0 && a <= 0.0 => f64::INFINITY,
-        0 | 1 => 0.0,
+        0 | 1 => 0.0 * a,
         _ => ln_gamma(a + k as f64) - ln_gamma(a + 1.0) - (k - 1) as f64 * a.ln(),
     };
-    let ratios = [1.0 / 64.0, 1.0 / 16.0, 0.25, 1.0, 4.0].map(|tightness| {
-        let mass = tightness * n as f64;
+    let ratios: [f64; PRIORS] = std::array::from_fn(|quadruplings| {
+        let mass = f64::from(1 << (2 * quadruplings));
         counts.iter().zip(law).map(|(&k, p)| rising(mass * p, k)).sum::<f64>() - rising(mass, n)
     });
     ln_mean_exp(&ratios)
@@ -53,20 +84,18 @@ mod tests {
             }
             mean += chance * ln_likelihood_ratio(&counts, &law).exp();
         }
-        assert!((mean - 1.0).abs() < 1e-9, "{mean}");
+        assert!((mean - 1.0).abs() < 1e-7, "{mean}");
     }
 
     #[test]
     fn one_bad_cell_and_a_spread_error_both_show() {
-        let law = [0.01; 100];
-        assert_eq!(ln_tail(&[1000; 100], &law), 0.0);
+        let (law, ln_tail) = ([0.01; 100], |counts: &[usize], law: &[f64]| standing(counts, law).ln_tail);
+        assert!(ln_tail(&[1000; 100], &law) > 0.0 && ln_tail(&[0, 0], &[0.5, 0.5]) > 0.0);
         let spread: Vec<_> = (0..100).map(|i| if i % 2 == 0 { 1060 } else { 940 }).collect();
-        assert!(worst_cell(&spread, &law).1 > -5.0 && ln_tail(&spread, &law) < -50.0);
+        assert!(by_cell(&spread, &law).1.ln_tail > 0.0 && ln_tail(&spread, &law) < -50.0);
         let mut one = [1000; 100];
         one[17] = 750;
-        let (cell, ln_p) = worst_cell(&one, &law);
-        assert!(cell == 17 && (ln_tail(&one, &law) - ln_p - 200f64.ln()).abs() < 1e-9);
+        assert!(worst_cell(&one, &law) == 17 && ln_tail(&one, &law) < -22.0);
         assert_eq!(ln_tail(&[5, 1], &[1.0, 0.0]), f64::NEG_INFINITY);
-        assert_eq!(ln_tail(&[0, 0], &[0.5, 0.5]), 0.0);
     }
 }

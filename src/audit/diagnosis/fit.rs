@@ -3,8 +3,8 @@
 use nalgebra::{DMatrix, DVector};
 
 use super::slips::{Part, Slip};
+use crate::audit::experiments::Transitions;
 use crate::audit::subject::AuditedModel;
-use crate::audit::transitions::Transitions;
 use crate::stats::least;
 
 /// A slip is named unless another beats it by five standard errors: rare moves make heavy tails.

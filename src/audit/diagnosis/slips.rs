@@ -58,7 +58,23 @@ const FACTORS: [(Part, f64, &str); 11] = [
 type Change = fn(&Potts, &mut Strengths);
 
 /// Changes to the terms one by one.
-const CHANGES: [(Change, &str); 17] = [
+const CHANGES: [(Change, &str); 21] = [
+    (
+        |potts, law| divide(potts, law, potts.graph().vertices()),
+        "behaves like β/n, a factor of 1/n with n the number of vertices: is the energy per spin used?",
+    ),
+    (
+        |potts, law| divide(potts, law, potts.graph().free().len()),
+        "behaves like β/n, a factor of 1/n with n the number of free vertices: is the energy per spin used?",
+    ),
+    (
+        |potts, law| divide(potts, law, potts.graph().edges().len().max(1)),
+        "behaves like β/m, a factor of 1/m with m the number of edges: is the energy per edge used?",
+    ),
+    (
+        |potts, law| *law = Strengths::at(potts, potts.model().beta() * potts.graph().vertices() as f64),
+        "behaves like β·n, a factor of n, the number of vertices: is a total energy taken for one per spin?",
+    ),
     (
         keep_parallel_edges_once,
         "parallel edges count once; a periodic side of 2 has two bonds between neighbours",
@@ -112,6 +128,10 @@ const CHANGES: [(Change, &str); 17] = [
         "fields are read at the wrong index: the previous vertex's",
     ),
 ];
+
+fn divide(potts: &Potts, law: &mut Strengths, count: usize) {
+    *law = Strengths::at(potts, potts.model().beta() / count as f64);
+}
 
 fn scale(terms: &mut [f64], factor: f64) {
     terms.iter_mut().for_each(|term| *term *= factor);

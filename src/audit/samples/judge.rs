@@ -5,7 +5,7 @@ use super::plan::{Direction, Probe, Scheme};
 use super::record::Record;
 use super::scores::column;
 use super::wording::{self, Fit, Scored};
-use super::{SampleAudit, SampleFinding, SampleReport, SampleTest, Validity};
+use super::{SampleAudit, SampleFinding, SampleReport, SampleTest, Validity, phase, rows};
 use crate::Evidence;
 use crate::audit::Verdict;
 use crate::stats::series::{Batches, Series};
@@ -79,7 +79,7 @@ struct Judge<'a> {
     rows: usize,
     /// The rows that count as one independent row, for the local scores of a run. `None` for independent rows.
     memory: Option<f64>,
-    /// A quarter each goes to β, to the other sums over many vertices, to the probes, and to independence.
+    /// A fifth each goes to β, to the other sums over many vertices, to the probes, to independence, and to the phase.
     alpha: Alpha,
 }
 
@@ -157,15 +157,13 @@ impl Judge<'_> {
     }
 
     fn dependence(&self) -> Option<SampleFinding> {
-        let (repeats, alpha) = (&self.record.repeats, self.alpha.split(2));
+        let (rows, alpha) = (&self.record.remembered, self.alpha.split(2));
         // A run may well stay put, or undo a move.
-        let lag = self.memory.map_or(1.0, |memory| LONG * memory);
-        let repeat =
-            repeats.repeat(lag, self.record.rows, self.plan.colours).filter(|found| alpha.rejects(found.1));
-        let balanced = self.plan.graph.vertices() as f64 / self.plan.q as f64;
+        let gap = self.memory.map_or(1, |memory| (LONG * memory).min(rows.len() as f64) as usize);
+        let repeat = rows::repeat(rows, gap, self.plan.colours).filter(|found| alpha.rejects(found.1));
         let lingering =
-            || repeats.lingering(balanced).filter(|found| self.memory.is_none() && alpha.rejects(found.1));
-        let repeat = repeat.map(|(repeat, _)| wording::repeat(repeat.rows));
+            || rows::lingering(rows).filter(|found| self.memory.is_none() && alpha.rejects(found.1));
+        let repeat = repeat.map(|(rows, _)| wording::repeat(rows));
         repeat.or_else(|| lingering().map(|((count, crossings), _)| wording::lingering(count, crossings)))
     }
 
@@ -233,7 +231,7 @@ pub(super) fn judge(audit: &SampleAudit, record: &Record, mut notes: Vec<String>
     let [energy_time, spin_time, score_time] = record.times(start);
     let motion = (!audit.independent).then(|| Motion::of(record, start, score_time));
     let memory = motion.as_ref().map(|motion| motion.memory);
-    let judge = Judge { record, plan, start, rows: record.rows - start, memory, alpha: audit.alpha.split(4) };
+    let judge = Judge { record, plan, start, rows: record.rows - start, memory, alpha: audit.alpha.split(5) };
     let (rows, beta) = (judge.rows as f64, judge.direction(0));
     let curve = record.neighbourhoods.curve(plan.beta(), start, rows * plan.graph.free().len() as f64);
     let (fit, sensitivity) = (judge.fit(&beta, &curve), judge.sensitivity(&beta, &curve));
@@ -255,7 +253,23 @@ pub(super) fn judge(audit: &SampleAudit, record: &Record, mut notes: Vec<String>
     let of_law =
         rejected.iter().map(|score| wording::score(plan, score.subject, score.sum, score.variance, fit));
     let invalid = record.moved_pin.map(|[row, vertex, spin]| wording::moved_pin(plan, row, vertex, spin));
-    let mut findings: Vec<_> = invalid.into_iter().chain(judge.dependence()).chain(of_law).collect();
+    // Rows of a colder law repeat themselves too, though they are not all equal.
+    let is_colder =
+        rejected.first().is_some_and(|it| matches!(it.subject, Scored::All(Direction::Beta)) && it.sum > 0.0)
+            && record.remembered.windows(2).any(|pair| pair[0].key != pair[1].key);
+    let mut findings = Vec::from_iter(judge.dependence().into_iter().chain(of_law));
+    if is_colder {
+        findings.sort_by_key(|finding| finding.test == SampleTest::Independence);
+    }
+    findings.splice(..0, invalid);
+    let kept = record.remembered.get(start..).unwrap_or_default();
+    let is_settled = findings.is_empty() && relaxing.is_none() && !is_still;
+    let compared = is_settled.then(|| phase::compare(plan, kept, audit.independent, judge.alpha)).flatten();
+    let is_compared = compared.is_some();
+    findings.extend(compared.flatten());
+    let symmetry =
+        "the rows keep to one of several symmetric phases, so they are right only up to that symmetry";
+    notes.extend((findings.is_empty() && phase::breaks_symmetry(plan, kept)).then(|| symmetry.into()));
     wording::settle_causes(plan, &mut findings);
 
     let has_power = sensitivity.is_some_and(|error| error <= (GROSS[0] * plan.beta()).max(GROSS[1]));
@@ -269,17 +283,14 @@ pub(super) fn judge(audit: &SampleAudit, record: &Record, mut notes: Vec<String>
             .then(|| "too few spins went against their neighbours, or too few rows are independent, to be sure of catching an error of 50% in β".into()),
     ];
     let doubt = doubts.into_iter().flatten().next().filter(|_| findings.is_empty());
-    let verdict = match (&findings[..], &doubt) {
-        ([_, ..], _) => Verdict::Fail,
-        (_, Some(_)) => Verdict::Inconclusive,
-        _ => Verdict::Pass,
-    };
+    let verdict = Verdict::new(!findings.is_empty(), doubt.as_deref());
     notes.extend(wording::notes(record, audit.independent, rows, [energy_time, spin_time]));
     let subjects = plan.directions.iter().map(|&direction| Scored::All(direction));
     let subjects = subjects.chain(plan.seams.iter().map(|seam| Scored::Seam(seam.0)));
     let mut tests: Vec<_> =
         subjects.chain(plan.probes.iter().map(|&probe| Scored::One(probe))).map(Scored::test).collect();
     tests.extend([SampleTest::Validity, SampleTest::Independence]);
+    tests.extend(is_compared.then_some(SampleTest::Phase));
     tests.sort_unstable();
     tests.dedup();
     SampleReport {
@@ -302,6 +313,6 @@ pub(super) fn judge(audit: &SampleAudit, record: &Record, mut notes: Vec<String>
         magnetisation_time: spin_time,
         tests,
         notes,
-        cannot_see: wording::BLIND_SPOT,
+        cannot_see: if is_compared { wording::RARE_PHASES } else { wording::ALL_PHASES },
     }
 }

@@ -4,14 +4,16 @@
 //! depends on that spin, less its mean under this conditional law, has mean 0. Such *scores* are summed over the
 //! vertices and rows, and tested. No partition function is needed, and the rows are read once.
 
+mod arrays;
 mod block;
 mod fit;
 mod judge;
 mod lanes;
+mod phase;
 mod plan;
 mod record;
-mod repeats;
 mod report;
+mod rows;
 mod scores;
 mod states;
 mod wording;
@@ -23,11 +25,14 @@ pub use report::{SampleFinding, SampleReport, SampleTest, Validity};
 
 use self::plan::Scheme;
 use self::states::States;
-use crate::Result;
 use crate::error::ensure;
-use crate::files::Table;
+use crate::files::{Numbers, Table};
 use crate::model::Model;
 use crate::stats::Alpha;
+use crate::{Error, Result};
+
+/// The most times that rows are read again, at the β that last fitted them.
+const FITS: usize = 4;
 
 /// Tests whether rows of spins follow a model's Gibbs law.
 ///
@@ -67,7 +72,13 @@ impl SampleAudit {
     /// Likewise any table. Its columns go by their labels, if it has any.
     pub fn of_table(&self, model: &Model, table: Table) -> Result<SampleReport> {
         let plan = Scheme::new(model)?;
-        table.read(|table| self.conclude(States::read(&plan, table, self.independent)?))
+        table.read(|mut table| match table.array().map(|array| array.shape.clone()) {
+            None => self.conclude(States::read(&plan, table, self.independent)?),
+            Some(shape) => {
+                let mut numbers = Numbers::new(table)?;
+                self.of_shaped(&plan, &shape, &mut |row| numbers.read(row))
+            }
+        })
     }
 
     /// Takes the states one by one, as numbers of any type.
@@ -76,11 +87,12 @@ impl SampleAudit {
         model: &Model,
         rows: impl IntoIterator<Item: AsRef<[T]>>,
     ) -> Result<SampleReport> {
-        self.of_numbers(model, None, rows)
+        let mut rows = rows.into_iter();
+        self.of_shaped(&Scheme::new(model)?, &[], &mut |row| Ok(copy(rows.next(), row)))
     }
 
-    /// Takes an array whose first index counts the states and whose last runs fastest, as NumPy's does by default. On
-    /// a lattice, its other sides may be the lattice's.
+    /// Takes an array whose last index runs fastest, as NumPy's does by default. Its first index counts the states, or
+    /// else its first two count chains and draws, or else its last. On a lattice, its other sides may be the lattice's.
     pub fn of_array<T: AsPrimitive<f64>>(
         &self,
         model: &Model,
@@ -95,27 +107,43 @@ impl SampleAudit {
             values.len()
         );
         let width = if shape.len() < 2 || values.is_empty() { values.len() } else { values.len() / shape[0] };
-        self.of_numbers(model, Some(shape), values.chunks(width.max(1)))
+        let mut rows = values.chunks(width.max(1));
+        self.of_shaped(&Scheme::new(model)?, shape, &mut |row| Ok(copy(rows.next(), row)))
     }
 
-    fn of_numbers<T: AsPrimitive<f64>>(
-        &self,
+    /// Audits at the β that fits, for rows whose β is not known. `audit` reads them for a model, and is called a few
+    /// times, since a fit from afar is rough. The β of `model` is only a first guess.
+    pub fn at_fitted_beta(
         model: &Model,
-        shape: Option<&[usize]>,
-        rows: impl IntoIterator<Item: AsRef<[T]>>,
+        audit: impl Fn(&Model) -> Result<SampleReport>,
     ) -> Result<SampleReport> {
-        let (plan, mut row) = (Scheme::new(model)?, Vec::new());
-        let mut states = States::new(&plan, shape)?;
-        for (given, number) in rows.into_iter().zip(1usize..) {
-            row.clear();
-            row.extend(given.as_ref().iter().map(|value| value.as_()));
-            states.push(&row, &[]).map_err(|error| error.within(format_args!("row {number}")))?;
+        let mut report = audit(model)?;
+        for _ in 0..FITS {
+            let unbounded = || Error::Invalid("no β was given, and these rows do not bound it".into());
+            let (fit, [low, high]) = report.beta_fit.zip(report.beta_interval).ok_or_else(unbounded)?;
+            ensure!(
+                high >= 0.0,
+                Invalid,
+                "no β was given, and the one that fits is {fit:.4}: is the sign of the energy wrong?"
+            );
+            if (fit.max(0.0) - report.beta).abs() <= (high - low) / 20.0 {
+                break;
+            }
+            report = audit(&model.with_beta(fit.max(0.0))?)?;
         }
-        self.conclude(states)
+        report.tests.retain(|&test| test != SampleTest::Beta);
+        report.notes.push("no β was given, so the one that fits is used".into());
+        Ok(SampleReport { beta_sensitivity: None, validity: Validity::Asymptotic, ..report })
     }
 
     fn conclude(&self, states: States) -> Result<SampleReport> {
         let (record, notes) = states.finish()?;
         Ok(judge::judge(self, &record, notes))
     }
+}
+
+/// Puts the numbers that are `given` in `row`, and says whether there were any.
+fn copy<T: AsPrimitive<f64>>(given: Option<impl AsRef<[T]>>, row: &mut Vec<f64>) -> bool {
+    row.clear();
+    given.map(|given| row.extend(given.as_ref().iter().map(|value| value.as_()))).is_some()
 }

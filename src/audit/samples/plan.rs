@@ -1,11 +1,11 @@
 //! A model laid out for scoring, and the choice of what is scored.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
+use crate::audit::colouring::colour_classes;
 use crate::error::ensure;
 use crate::model::{Graph, Lattice, Model};
-use crate::{Result, limits, progress};
+use crate::{Result, limits};
 
 /// The most vertices and pairs that are scored one by one. A larger graph has an evenly spread part of its own scored.
 const PROBES: usize = 1 << 18;
@@ -109,7 +109,7 @@ impl Scheme {
         let mut plan = Self {
             seams: seams.map(|(axis, pairs)| (axis, pairs.into_iter().filter_map(place).collect())).collect(),
             watches: watches(&graph, &probes),
-            colours: colours(&graph),
+            colours: colour_classes(&graph).len(),
             model: model.clone(),
             weights: Vec::new(),
             bound: 1.0,
@@ -198,45 +198,4 @@ fn watches(graph: &Graph, probes: &[Probe]) -> Vec<Watch> {
     watches.retain(|watch| graph.pin(watch.vertex()).is_none());
     watches.sort_by_key(Watch::vertex);
     watches
-}
-
-/// Colours greedily in breadth-first order, which takes two colours where two will do.
-fn colours(graph: &Graph) -> usize {
-    const UNSEEN: u32 = u32::MAX;
-    let (mut colour, mut queue) = (vec![UNSEEN; graph.vertices()], VecDeque::new());
-    // The last vertex that found each colour on a neighbour.
-    let mut taken = Vec::new();
-    for &root in graph.free() {
-        queue.extend((colour[root] == UNSEEN).then_some(root));
-        while let Some(u) = queue.pop_front() {
-            if u.is_multiple_of(1 << 16) {
-                progress::checkpoint();
-            }
-            for v in graph.neighbours(u).filter(|&v| graph.pin(v).is_none()) {
-                if let Some(last) = taken.get_mut(colour[v] as usize) {
-                    *last = u;
-                } else if colour[v] == UNSEEN {
-                    colour[v] = UNSEEN - 1;
-                    queue.push_back(v);
-                }
-            }
-            let first = taken.iter().position(|&last| last != u).unwrap_or(taken.len());
-            taken.resize(taken.len().max(first + 1), u);
-            colour[u] = first as u32;
-        }
-    }
-    taken.len()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_colours_are_enough_and_few() {
-        let of = |text: &str| colours(&text.parse::<Lattice>().unwrap().into());
-        assert_eq!(["chain:1", "square:24", "cubic:4", "chain:9"].map(of), [1, 2, 2, 3]);
-        assert!((3..=4).contains(&of("square:5")) && (3..=6).contains(&of("triangular:6")));
-        assert_eq!(colours(&Graph::complete(7).unwrap()), 7);
-    }
 }

@@ -1,10 +1,10 @@
-//! All that is kept of the rows, in memory that does not grow with their number.
+//! All that is kept of the rows, in memory that is bounded whatever their number.
 
 use super::block::Block;
 use super::fit::Neighbourhoods;
 use super::lanes::LANES;
 use super::plan::Scheme;
-use super::repeats::Repeats;
+use super::rows::{REMEMBERED, Row};
 use super::scores::{PROBE_COLUMNS, column};
 use crate::stats::series::{Bins, Series};
 use crate::{parallel, progress};
@@ -23,7 +23,7 @@ pub(super) struct Record<'a> {
     of_rows: Bins<f64>,
     of_probes: Bins<f32>,
     pub neighbourhoods: Neighbourhoods,
-    pub repeats: Repeats,
+    pub remembered: Vec<Row>,
     pins: Vec<(usize, usize)>,
     /// The first row in which a pinned vertex has another spin, with the vertex and that spin.
     pub moved_pin: Option<[usize; 3]>,
@@ -40,7 +40,7 @@ impl<'a> Record<'a> {
             of_rows: Bins::new(4096, 1),
             of_probes: Bins::new(bins, LANES),
             neighbourhoods: Neighbourhoods::new(plan.q),
-            repeats: Repeats::default(),
+            remembered: Vec::new(),
             pins: plan.graph.pinned().collect(),
             moved_pin: None,
         }
@@ -78,7 +78,7 @@ impl<'a> Record<'a> {
                 values.extend(of_rows.iter().map(|sums| sums[t]));
                 values.extend(TIMED.map(|column| of_rows[column][t].powi(2)));
                 self.of_rows.add(&values, 1);
-                self.repeats.add(row, state, &values);
+                self.remembered.extend((row < REMEMBERED).then(|| Row::new(state, plan.q, &values)));
             }
         }
         self.waiting.drain(..waiting * n);

@@ -6,13 +6,14 @@ use serde::Serialize;
 
 use crate::Evidence;
 use crate::audit::Verdict;
-use crate::numeric::serial;
+use crate::audit::report::{decimals, list, power, write_lines};
 
 pub(super) const OTHER_ORDER: &str = "the sides may be in the other order: site (x, y) is vertex x + Lx·y";
 
-/// The tests of an audit of samples. From `Beta` on, each compares spins with their conditional laws.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+/// The tests of an audit of samples. From `Beta` to `Pair`, each compares spins with their conditional laws.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum SampleTest {
     /// Pinned vertices keep their spins.
@@ -33,12 +34,8 @@ pub enum SampleTest {
     Vertex,
     /// Each edge on its own, and on a small graph every other pair too.
     Pair,
-}
-
-impl fmt::Display for SampleTest {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{self:?}").to_lowercase())
-    }
+    /// The energy and the magnetisation, beside those of exact samples.
+    Phase,
 }
 
 /// When the false-alarm rate holds.
@@ -71,7 +68,6 @@ pub struct SampleFinding {
 #[non_exhaustive]
 pub struct SampleReport {
     /// The verdict.
-    #[serde(serialize_with = "serial::text")]
     pub verdict: Verdict,
     /// Why it is [`Inconclusive`](Verdict::Inconclusive), if it is.
     pub doubt: Option<String>,
@@ -122,7 +118,6 @@ impl SampleReport {
     }
 
     fn lines(&self) -> Vec<(&'static str, Option<String>)> {
-        let list = |items: Vec<String>| (!items.is_empty()).then(|| items.join(", "));
         let first = self.findings.first();
         let mut others: Vec<_> = self.findings.iter().map(|finding| finding.test).collect();
         others.retain(|&test| first.is_some_and(|first| first.test != test));
@@ -135,14 +130,6 @@ impl SampleReport {
             [("the energy", self.autocorrelation_time), ("the magnetisation", self.magnetisation_time)];
         let times =
             times.into_iter().filter_map(|(name, time)| Some(format!("{:.1} rows for {name}", time?)));
-        let power =
-            self.beta_sensitivity.map_or("β is not tested: this law hardly depends on it".into(), |error| {
-                let digits = decimals(100.0 * error);
-                format!(
-                    "an error of about {:.digits$}% in β would have been caught 99 times in 100",
-                    100.0 * error
-                )
-            });
         let validity = match self.validity {
             Validity::FiniteSample => "at any number of independent rows",
             Validity::Asymptotic => "only asymptotically, since the rows are one correlated run",
@@ -153,15 +140,15 @@ impl SampleReport {
             ("expected", first.map(|finding| finding.expected.clone())),
             ("seen", first.map(|finding| finding.seen.clone())),
             ("cause", first.and_then(|finding| finding.cause.clone())),
-            ("also", list(others.iter().map(ToString::to_string).collect())),
-            ("tested", list(self.tests.iter().map(ToString::to_string).collect()).filter(|_| self.passed())),
+            ("also", list(&others)),
+            ("tested", list(&self.tests).filter(|_| self.passed())),
             ("fit", fit),
-            ("power", self.passed().then_some(power)),
+            ("power", self.passed().then(|| power(self.beta_sensitivity))),
             (
                 "burn-in",
                 (self.burn_in > 0).then(|| format!("the first {} states are left out", self.burn_in)),
             ),
-            ("τ_int", list(times.collect())),
+            ("τ_int", list(&Vec::from_iter(times))),
             ("evidence", Some(format!("{}: the rate holds {validity}", self.evidence))),
             ("limit", first.is_none().then(|| self.cannot_see.into())),
         ]
@@ -176,13 +163,9 @@ impl fmt::Display for SampleReport {
             f,
             "{verdict} on {samples} state{plural} of {vertices} spins, at a false-alarm rate of {alpha:e}"
         )?;
-        let lines = self.lines().into_iter().filter_map(|(label, value)| Some((label, value?)));
-        let notes = self.notes.iter().map(|note| ("note", note.clone()));
-        lines.chain(notes).try_for_each(|(label, value)| write!(f, "\n  {label:9} {value}"))
+        write_lines(
+            f,
+            self.lines().into_iter().chain(self.notes.iter().map(|note| ("note", Some(note.clone())))),
+        )
     }
-}
-
-/// The decimals that show a number which is known to within `reach`.
-pub(super) fn decimals(reach: f64) -> usize {
-    (1.0 - reach.log10().floor()).clamp(0.0, 12.0) as usize
 }

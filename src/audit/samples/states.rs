@@ -13,8 +13,8 @@ use crate::{Error, Result};
 const UNDECIDED: usize = 64 << 20;
 
 /// Headers of columns that are saved beside the spins. The empty one stands above an index.
-const OBSERVABLES: [&str; 9] =
-    ["", "energy", "e", "magnetisation", "magnetization", "mag", "m", "beta", "temperature"];
+const OBSERVABLES: [&str; 7] = ["", "energy", "e", "magnetisation", "magnetization", "mag", "m"];
+const TEMPERATURES: [&str; 5] = ["beta", "temperature", "temp", "t", "kt"];
 
 /// The numbers that have occurred. They show whether spins are ±1, or counted from 0 or from 1.
 /// Each way has a bit, and a number that is no spin sets two.
@@ -60,6 +60,8 @@ pub(super) struct States<'a> {
     record: Record<'a>,
     /// The numbers in a row, or 0 before the first.
     width: usize,
+    /// The numbers before a row's spins, and after them.
+    margins: [usize; 2],
     /// The vertex of each number of a state, unless they are simply in order.
     vertices: Option<Vec<usize>>,
     seen: Seen,
@@ -70,25 +72,37 @@ pub(super) struct States<'a> {
 }
 
 impl<'a> States<'a> {
-    /// `shape` is that of the array that the rows come from.
-    pub fn new(plan: &'a Scheme, shape: Option<&[usize]>) -> Result<Self> {
+    /// `sides` are those of one state, if it comes from an array.
+    pub fn new(plan: &'a Scheme, sides: &[usize]) -> Result<Self> {
         let graph = &plan.graph;
         let state = (0..graph.vertices()).map(|u| graph.pin(u).unwrap_or(0) as u8).collect();
         let (record, held, notes) = (Record::new(plan), Vec::new(), Vec::new());
-        let mut states =
-            Self { plan, record, width: 0, vertices: None, seen: Seen::default(), held, state, notes };
-        shape.map_or(Ok(()), |shape| states.take_shape(shape)).map(|()| states)
+        let mut states = Self {
+            plan,
+            record,
+            width: 0,
+            margins: [0; 2],
+            vertices: None,
+            seen: Seen::default(),
+            held,
+            state,
+            notes,
+        };
+        states.take_sides(sides).map(|()| states)
     }
 
-    /// Reads all the rows of a table. Unless they are independent, they must be of one replica.
-    pub fn read(plan: &'a Scheme, mut table: Table, is_independent: bool) -> Result<Self> {
-        let mut states = Self::new(plan, table.array().map(|array| &array.shape[..]))?;
+    /// Reads all the rows of a text. They must be of one temperature, and unless they are independent, of one replica.
+    pub fn read(plan: &'a Scheme, table: Table, is_independent: bool) -> Result<Self> {
+        let mut states = Self::new(plan, &[])?;
         let (mut numbers, mut row, mut first) = (Numbers::new(table)?, Vec::new(), None);
         let is_replica = |name: &String| ["replica", "chain"].contains(&&*name.to_lowercase());
         let replica = numbers.header.iter().take(numbers.index.len()).position(is_replica);
         let mut labels = numbers.names().to_vec();
         let is_all_spins = [plan.graph.vertices(), plan.graph.free().len()].contains(&labels.len());
-        let is_measured = |&at: &usize| !is_all_spins && OBSERVABLES.contains(&&*labels[at].to_lowercase());
+        let is_among =
+            |names: &[&str], at: usize| !is_all_spins && names.contains(&&*labels[at].to_lowercase());
+        let (temperature, mut usual) = ((0..labels.len()).find(|&at| is_among(&TEMPERATURES, at)), None);
+        let is_measured = |&at: &usize| is_among(&OBSERVABLES, at) || is_among(&TEMPERATURES, at);
         let measured = Vec::from_iter((0..labels.len()).rev().filter(is_measured));
         measured.iter().for_each(|&column| _ = labels.remove(column));
         while numbers.read(&mut row)? {
@@ -96,6 +110,8 @@ impl<'a> States<'a> {
                 let is_one_run = first.get_or_insert_with(|| label.clone()) == label;
                 ensure!(is_one_run, Invalid, "{} is of another replica; keep one", numbers.place());
             }
+            let is_usual = temperature.is_none_or(|column| *usual.get_or_insert(row[column]) == row[column]);
+            ensure!(is_usual, Invalid, "{} is of another temperature; keep one", numbers.place());
             measured.iter().for_each(|&column| _ = row.remove(column));
             states.push(&row, &labels).map_err(|error| error.within(numbers.place()))?;
         }
@@ -114,19 +130,9 @@ impl<'a> States<'a> {
         Ok(())
     }
 
-    fn take_shape(&mut self, shape: &[usize]) -> Result<()> {
-        let (n, long) = (self.state.len(), |sides: &[usize]| {
-            Vec::from_iter(sides.iter().copied().filter(|&side| side != 1))
-        });
-        let sides = long(shape.get(1..).unwrap_or_default());
-        let size: usize = sides.iter().product();
-        let fits = [n, self.plan.graph.free().len()].contains(&size);
-        ensure!(
-            fits || shape.len() < 2
-                || shape.last() != Some(&n) && !shape[..shape.len() - 1].iter().product::<usize>().eq(&n),
-            Invalid,
-            "the array has the shape {shape:?}; its first side must count the states, and the rest hold the {n} spins of one"
-        );
+    fn take_sides(&mut self, sides: &[usize]) -> Result<()> {
+        let long = |sides: &[usize]| Vec::from_iter(sides.iter().copied().filter(|&side| side != 1));
+        let (n, sides) = (self.state.len(), long(sides));
         let Some(lattice) = self.plan.graph.lattice().filter(|_| sides.len() > 1) else { return Ok(()) };
         let x_first = long(lattice.sides());
         if sides.iter().rev().eq(&x_first) {
@@ -135,8 +141,7 @@ impl<'a> States<'a> {
         ensure!(
             sides == x_first,
             Invalid,
-            "the array has the shape {shape:?}, which is not that of states of {lattice}{}",
-            if sides.len() > x_first.len() { "; if it holds several runs, save one" } else { "" }
+            "a state of the array has the sides {sides:?}, which are not those of {lattice}"
         );
         let vertex = |column| {
             sides.iter().rev().fold((0, column), |(at, rest), side| (at * side + rest % side, rest / side)).0
@@ -173,6 +178,15 @@ impl<'a> States<'a> {
 
     /// `labels` are those of the columns, or none.
     pub fn push(&mut self, row: &[f64], labels: &[String]) -> Result<()> {
+        if self.width == 0 && labels.is_empty() && row.len() == self.state.len() + 1 {
+            // A number too many is set aside, if it stands at one end and can be no spin.
+            let is_spin =
+                |at: usize| Seen::default().with(self.plan.q, &row[at..=at], &mut [0]).codings() < 2;
+            self.margins = Some([0, row.len() - 1].map(|at| usize::from(!is_spin(at))))
+                .filter(|it| it[0] != it[1])
+                .unwrap_or_default();
+        }
+        let row = row.get(self.margins[0]..row.len().saturating_sub(self.margins[1])).unwrap_or_default();
         if self.width == 0 {
             self.take_width(row.len())?;
             self.take_labels(labels)?;

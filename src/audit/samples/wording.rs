@@ -2,11 +2,14 @@
 
 use super::plan::{Direction, Probe, Scheme};
 use super::record::Record;
-use super::report::{OTHER_ORDER, decimals};
+use super::report::OTHER_ORDER;
 use super::{SampleFinding, SampleTest};
+use crate::audit::report::decimals;
 
-pub(super) const BLIND_SPOT: &str = "only the law of each spin given its neighbours is tested, so a run that is stuck in \
+pub(super) const ALL_PHASES: &str = "only the law of each spin given its neighbours is tested, so a run that is stuck in \
     one phase, or that gives phases the wrong weights, can pass";
+pub(super) const RARE_PHASES: &str = "phases are told apart only by their energy and magnetisation, and a small error in \
+    their weights can pass";
 
 const WRAPS: &str =
     "the sampler's boundary may be open, fixed, helical or antiperiodic, where the model's is periodic";
@@ -197,14 +200,15 @@ pub(super) fn notes(
     rows: f64,
     times: [Option<f64>; 2],
 ) -> Vec<String> {
-    let (stride, unchanged) = (record.plan.stride, record.repeats.unchanged);
+    let (stride, remembered) = (record.plan.stride, &record.remembered);
+    let unchanged = remembered.windows(2).filter(|pair| pair[0].key == pair[1].key).count();
     let is_short = !is_independent && times.into_iter().flatten().any(|time| rows < SHORT_RUN * time);
     let notes = [
         is_short.then(|| {
             "the run is short beside its autocorrelation time, which may be far longer than is shown".into()
         }),
-        (!is_independent && 10 * unchanged > record.rows)
-            .then(|| format!("{unchanged} states equal the one before")),
+        (!is_independent && 10 * unchanged > remembered.len())
+            .then(|| format!("{}% of the states equal the one before", 100 * unchanged / remembered.len())),
         (stride > 1).then(|| {
             format!("on so large a graph, only one vertex in {stride} is tested on its own, with its edges")
         }),

@@ -131,7 +131,7 @@ impl ExactSampler {
     }
 
     /// Refuses a model on which one draw would take over some seconds, or `count` of them over a minute.
-    pub(super) fn check_quick(model: &Model, count: usize) -> Result<()> {
+    pub(crate) fn check_quick(model: &Model, count: usize) -> Result<()> {
         let is_quick = model.spins().is_err()
             || Self::is_by_recursion(model)
             || Conditionals::plan(model).is_ok()

@@ -24,7 +24,8 @@ pub(super) fn is_rejected(model: &Model, samples: &[Vec<Spin>]) -> bool {
     let mut counts = vec![0; law.len()];
     samples.iter().for_each(|spins| counts[potts.index(spins)] += 1);
     let keeps_pins = |spins: &Vec<Spin>| potts.state(potts.index(spins)) == *spins;
-    !samples.iter().all(keeps_pins) || Alpha::RUN.split(1000).rejects(multinomial::ln_tail(&counts, &law))
+    !samples.iter().all(keeps_pins)
+        || Alpha::RUN.split(1000).rejects(multinomial::standing(&counts, &law).ln_tail)
 }
 
 #[test]

@@ -155,5 +155,5 @@ fn a_pass_names_the_flags_that_would_try_more() {
     let options = ["--json", "--budget", "20000", "--lattice", "square:2,3"];
     let report = json(&audit(folder.path(), &options, &right).output().unwrap());
     assert_eq!(report["untried"][0], json!({"what": "negative couplings", "option": "--with negative"}));
-    assert_eq!((&report["verdict"], &report["untried"][4]["option"]), (&json!("pass"), &json!("--energies")));
+    assert_eq!((&report["verdict"], &report["untried"][5]["option"]), (&json!("pass"), &json!("--energies")));
 }

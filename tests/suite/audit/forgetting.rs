@@ -108,14 +108,23 @@ fn samplers_that_move_and_yet_remember_fail() {
     let relabels = from_fn(|_, spins, _| spins.iter_mut().for_each(|spin| *spin = 1 - *spin));
     assert_remembers(&audit(&warm, budget, relabels));
     // Kawasaki's exchanges keep the Gibbs law, and the number of each spin.
-    let exchanges = from_fn(|model, spins, rng| {
-        let (a, b, before) = (any_free(model, rng), any_free(model, rng), model.disagreeing(spins) as i32);
-        spins.swap(a, b);
-        if rng.random::<f64>() >= model.coupling().w::<f64>().powi(model.disagreeing(spins) as i32 - before) {
+    let exchanges = || {
+        from_fn(|model, spins, rng| {
+            let (a, b, before) =
+                (any_free(model, rng), any_free(model, rng), model.disagreeing(spins) as i32);
             spins.swap(a, b);
-        }
-    });
-    assert_remembers(&audit(&warm, budget, exchanges));
+            if rng.random::<f64>()
+                >= model.coupling().w::<f64>().powi(model.disagreeing(spins) as i32 - before)
+            {
+                spins.swap(a, b);
+            }
+        })
+    };
+    assert_remembers(&audit(&warm, budget, exchanges()));
+    let report = Audit { skip: vec![Test::Forgetting], budget: Some(100_000), ..Audit::default() }
+        .run(exchanges())
+        .unwrap();
+    assert!(report.passed() && report.to_string().contains("skipped   forgetting"), "{report}");
     let one_row = from_fn(|model, spins, rng| (0..4).for_each(|u| gibbs_at(u, model, spins, rng)));
     assert_remembers(&audit(&warm, budget, one_row));
 }
@@ -159,6 +168,9 @@ fn a_run_with_too_little_power_is_inconclusive() {
     };
     let few = Audit { budget: Some(1000), ..Audit::default() };
     assert!(doubt(few.run(from_fn(random_gibbs)).unwrap()).contains("50% in β"));
+    let balance =
+        Audit { reversible: true, skip: vec![Test::Stationarity, Test::Forgetting], budget: Some(1), ..few };
+    assert!(doubt(balance.run(from_fn(sw)).unwrap()).contains("too few runs"));
     // Between opposite pins at this β, SW itself returns its starts. Gibbs does not.
     let frozen = model(2, 700.0, &[[0, 1], [0, 2]], &[(1, 0), (2, 1)]);
     assert!(doubt(audit(&frozen, Some(60_000), from_fn(sw))).contains("leave a start"));

@@ -148,7 +148,7 @@ fn a_pass_says_what_was_not_tried() {
     let audit = Audit { with: vec![Feature::Negative], budget: Some(20_000), ..ising("square:2,4") };
     let report = audit_step(&audit, heat_bath);
     let untried: Vec<_> = report.untried.iter().map(|it| it.setting).collect();
-    let features = [Feature::Couplings, Feature::Field, Feature::Fields].map(Setting::With);
+    let features = [Feature::Couplings, Feature::Field, Feature::Fields, Feature::Ties].map(Setting::With);
     assert_eq!(untried, [&[Setting::Lattices], &features[..], &[Setting::Energies]].concat());
     let text = report.spelled(|setting| format!("<{setting}>")).to_string();
     assert!(

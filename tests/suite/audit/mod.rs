@@ -17,3 +17,4 @@ mod reported;
 mod right;
 mod samplers;
 mod systems;
+mod textbook;

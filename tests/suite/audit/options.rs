@@ -1,8 +1,9 @@
 //! The options of the statistical audit.
 
 use std::collections::HashSet;
+use std::time::Duration;
 
-use swtree::audit::{Audit, Auditee, Request, from_fn};
+use swtree::audit::{Audit, Auditee, Request, Test, from_fn};
 use swtree::model::{Hamiltonian, Terms};
 use swtree::{Boundary, Chain, Coupling, Error, Graph, Model};
 
@@ -36,8 +37,67 @@ fn a_seed_fixes_the_report() {
 fn a_test_that_cannot_run_is_named() {
     let report = Audit { budget: Some(40_000), ..small() }.run(from_fn(sw)).unwrap();
     assert!(report.passed() && report.steps <= 40_000, "{report}");
-    assert!(report.to_string().contains("of the whole law, as it needs a budget of 51328"), "{report}");
-    assert!(Audit { budget: Some(51_328), ..small() }.run(from_fn(sw)).unwrap().skipped.is_empty());
+    assert!(report.to_string().contains("long runs to test the whole law"), "{report}");
+    assert!(
+        Audit { budget: None, max_vertices: Some(4), ..small() }.run(from_fn(sw)).unwrap().skipped.is_empty()
+    );
+}
+
+#[test]
+fn every_request_has_the_runs_that_were_asked_for() {
+    for (runs, starts) in [(1, true), (48, true), (7, false)] {
+        let audit = Audit {
+            runs: Some(runs),
+            starts,
+            mix_steps: 40,
+            max_vertices: Some(64),
+            budget: Some(20_000 * runs.min(8)),
+            ..small()
+        };
+        for factor in [1.0, 2.0] {
+            let mut steps = 0;
+            let sampler = |request: &Request| {
+                assert_eq!(request.runs.unwrap_or(request.starts.len()), runs);
+                steps += runs * if starts { request.steps } else { 1 };
+                sw_with(|beta| factor * beta).answer(request)
+            };
+            let audit =
+                Audit { max_vertices: if starts { audit.max_vertices } else { Some(3) }, ..audit.clone() };
+            let report = audit.run(sampler).unwrap();
+            assert!(
+                report.passed() == (factor == 1.0) && report.steps + report.diagnosis_steps == steps,
+                "{report}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_audit_that_the_clock_stops_is_repeated_by_the_budget_that_it_names() {
+    let run = |audit: Audit| {
+        let mut seeds = Vec::new();
+        let report = audit.run(|request: &Request| {
+            seeds.push(request.seed);
+            // Whatever the machine, the time is up by then.
+            if seeds.len() == 1500 {
+                std::thread::sleep(audit.max_time.unwrap_or_default());
+            }
+            from_fn(sw).answer(request)
+        });
+        (report.unwrap(), seeds)
+    };
+    let (stopped, all) = run(Audit { max_time: Some(Duration::from_secs(1)), ..Audit::default() });
+    assert!(
+        all.len() <= 1500 && stopped.to_string().contains(&format!("`budget` {}", stopped.budget.unwrap()))
+    );
+    let (again, seeds) = run(Audit { budget: stopped.budget, ..Audit::default() });
+    assert!(seeds.iter().zip(&all).all(|(a, b)| a == b) && again.budget.is_none());
+    // A model on which nothing has moved yet is run past any budget.
+    if stopped.moved == stopped.models {
+        assert_eq!((again.steps, again.beta_sensitivity), (stopped.steps, stopped.beta_sensitivity));
+    }
+    let (at_once, _) = run(Audit { max_time: Some(Duration::ZERO), ..Audit::default() });
+    assert!(at_once.doubt.unwrap().ends_with("raise `max_time`"));
 }
 
 #[test]
@@ -70,6 +130,13 @@ fn options_that_do_not_fit_are_refused_before_any_request() {
         frustrated.with_hamiltonian(Hamiltonian { couplings: Terms::Same(-1.0), ..Hamiltonian::POTTS });
     for (audit, why) in [
         (Audit { budget: Some(0), ..small() }, "budget"),
+        (Audit { runs: Some(0), ..small() }, "runs of a request"),
+        (Audit { runs: Some(10_000), ..with(10) }, "runs of a request"),
+        (Audit { skip: vec![Test::Validity], ..small() }, "cannot be skipped"),
+        (
+            Audit { skip: vec![Test::Independence, Test::Stationarity, Test::Forgetting], ..small() },
+            "is skipped",
+        ),
         (Audit { mix_steps: 0, ..small() }, "forget"),
         (Audit { mix_steps: usize::MAX, ..small() }, "forget"),
         (Audit { q: vec![1], ..small() }, "at least 2"),

@@ -4,11 +4,12 @@ use std::process::Command;
 use std::time::Duration;
 
 use rand::RngExt;
-use swtree::audit::Feature::{Couplings, Field, Fields, Negative, Parallel};
+use rand::seq::SliceRandom;
+use swtree::audit::Feature::{Couplings, Field, Fields, Negative, Parallel, Ties};
 use swtree::audit::Test::{Energy, Forgetting, Independence, Stationarity, Validity};
 use swtree::audit::{self, Audit, Feature, Finding, Message, Process, Reply, Report, Test};
 use swtree::model::{Hamiltonian, Lattice, Terms};
-use swtree::{Coupling, Model};
+use swtree::{Coupling, Model, Seed};
 
 use crate::audit::systems::*;
 use crate::compiled::SAMPLER;
@@ -165,14 +166,13 @@ fn one_site_in_a_hundred_is_updated_at_once() {
             .for_each(|_| at_once(100, system, spins, rng));
     };
     found(audit_step(&ising("square"), sweep), Stationarity, "");
-    // With one update a step the fault is at the edge of what the default budget sees.
     let is_caught = |&seed: &u64| {
         let step: Step = |system, spins, rng| at_once(100, system, spins, rng);
         audit_step(&Audit { seed, ..ising("square:16") }, step).finding.is_some()
     };
     let caught = (0..10).filter(is_caught).count();
     println!("caught at {caught} of 10 seeds");
-    assert!(caught >= 7);
+    assert_eq!(caught, 10);
 }
 
 #[test]
@@ -234,14 +234,14 @@ fn energies_are_wrong_and_the_formula_is_named() {
             |message, state| energy(message, &state.iter().map(|s| -s).collect::<Vec<_>>()),
             "field with the wrong sign",
         ),
-        (|message, state| energy(message, state).powi(2), ""),
+        (|message, state| energy(message, state).powi(2), "no common formula"),
     ];
     for (slip, cause) in slips {
         let report = audit_of(&audit, |message| {
             let Reply { states, .. } = reply(message, stepping(heat_bath));
             Reply { energies: Some(states.iter().map(|state| slip(message, state)).collect()), states }
         });
-        assert_eq!(found(report, Energy, cause).cause.is_none(), cause.is_empty());
+        found(report, Energy, cause);
     }
 }
 
@@ -260,7 +260,7 @@ fn wolff_draws_from_a_shift_register() {
 #[test]
 fn tempering_sets_every_rung_to_the_start() {
     let audit = on("square:3", CRITICAL, 1.0);
-    found(audit_of(&audit, |message| reply(message, tempering(0))), Stationarity, "");
+    found(audit_of(&audit, |message| reply(message, tempering(0))), Stationarity, "tempering");
 }
 
 #[test]
@@ -332,4 +332,59 @@ fn samples_without_starts_are_too_hot_stuck_or_dependent() {
         })
     });
     found(one_chain, Independence, "one leaks into the next");
+    let same_seed = audit_of(&audit, |message| {
+        reply(message, |system, spins, steps, _| {
+            stepping(heat_bath)(system, spins, steps, &mut Seed::new(1).rng())
+        })
+    });
+    found(same_seed, Independence, "the same seed");
+    let brief = Audit { mix_steps: 1, ..audit };
+    found(audit_step(&brief, heat_bath), Stationarity, "`mix_steps`");
+}
+
+#[test]
+fn moves_are_accepted_by_the_energy_per_spin() {
+    for audit in [small(&[]), ising("square:2,3,4")] {
+        found(
+            misreading(&audit, |message| message.beta /= message.vertices as f64),
+            Stationarity,
+            "a factor of 1/n",
+        );
+    }
+}
+
+#[test]
+fn metropolis_over_all_sites_takes_every_tie() {
+    let shuffled: Step = |system, spins, rng| {
+        let mut order = system.free.clone();
+        order.shuffle(rng);
+        order.into_iter().for_each(|u| spins[u] = system.metropolis(u, spins, rng));
+    };
+    audit_step(&small(&[]), shuffled).assert_passed();
+    for audit in [small(&[Ties]), Audit { with: vec![Ties], ..ising("square:4") }] {
+        found(audit_step(&audit, shuffled), Forgetting, "");
+    }
+}
+
+#[test]
+fn energies_may_be_summed_in_single_precision_but_may_not_lack_an_edge() {
+    let mut audit = Audit { energies: true, budget: Some(2000), ..on("square:32", 0.2, 1.0) };
+    let in_field = Hamiltonian { fields: Terms::Same(0.1), ..Hamiltonian::ISING };
+    audit.models[0] = audit.models[0].with_beta(0.6).unwrap().with_hamiltonian(in_field).unwrap();
+    let skipping = |skipped: usize| {
+        audit_of(&audit, |message| {
+            let Reply { states, .. } = reply(message, stepping(heat_bath));
+            let energy = |state: &Vec<i64>| {
+                let edges = message.edges[skipped..].iter().map(|&[a, b]| (state[a] * state[b]) as f32);
+                f64::from(
+                    edges
+                        .chain(state.iter().map(|&spin| 0.1 * spin as f32))
+                        .fold(0.0, |sum, term| sum - term),
+                )
+            };
+            Reply { energies: Some(states.iter().map(energy).collect()), states }
+        })
+    };
+    assert_eq!(skipping(0).finding, None);
+    found(skipping(1), Energy, "");
 }

@@ -102,6 +102,29 @@ impl System {
         members
     }
 
+    /// Grows the cluster of `root`, and shifts it unless it holds a pin.
+    pub fn shift_cluster_of(&self, root: usize, spins: &mut [usize], rng: &mut Rng) {
+        let (mut cluster, mut is_taken, mut done) = (vec![root], vec![false; spins.len()], 0);
+        is_taken[root] = true;
+        while let Some(&u) = cluster.get(done) {
+            if self.free.binary_search(&u).is_err() {
+                return;
+            }
+            for &(v, edge) in &self.around[u] {
+                let strength = self.strengths[edge];
+                if !is_taken[v]
+                    && (spins[u] == spins[v]) == (strength > 0.0)
+                    && rng.random::<f64>() < p_of(strength.abs())
+                {
+                    is_taken[v] = true;
+                    cluster.push(v);
+                }
+            }
+            done += 1;
+        }
+        self.shift(&cluster, spins, rng);
+    }
+
     fn shift(&self, cluster: &[usize], spins: &mut [usize], rng: &mut Rng) {
         let field = |shift| cluster.iter().map(|&u| self.fields[u][(spins[u] + shift) % self.q]).sum();
         let shift = choose(self.q, field, rng);
@@ -148,10 +171,7 @@ pub fn sw(system: &System, spins: &mut [usize], rng: &mut Rng) {
 }
 
 pub fn wolff(system: &System, spins: &mut [usize], rng: &mut Rng) {
-    let (root, all) = (system.any_free(rng), system.percolate(spins, rng));
-    all.iter()
-        .filter(|cluster| cluster.contains(&root))
-        .for_each(|cluster| system.shift(cluster, spins, rng));
+    system.shift_cluster_of(system.any_free(rng), spins, rng);
 }
 
 /// Parallel tempering with one more rung, at half the β, which takes `burn_in` steps from the start before it is used.

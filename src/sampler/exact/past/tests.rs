@@ -194,7 +194,7 @@ fn edge_sets_follow_the_law_at_a_real_q() {
     let is_rejected_at = |q| {
         let law: Vec<_> = at(q).random_cluster().unwrap().law::<Wide>().unwrap();
         let law: Vec<_> = law.iter().map(|mass| mass.to_f64()).collect();
-        Alpha::RUN.split(1000).rejects(multinomial::ln_tail(&counts, &law))
+        Alpha::RUN.split(1000).rejects(multinomial::standing(&counts, &law).ln_tail)
     };
     assert_eq!([ratio(5, 2), ratio(7, 4)].map(is_rejected_at), [false, true]);
 }

@@ -1,10 +1,11 @@
 //! Faulty samples fail, and the first finding names the fault.
 
+use rand::seq::SliceRandom;
 use rayon::prelude::*;
-use swtree::Boundary;
 use swtree::audit::Verdict;
 use swtree::audit::samples::SampleTest;
 use swtree::sampler::ExactSampler;
+use swtree::{Boundary, Seed};
 
 use super::runs::{Law, Update};
 use super::*;
@@ -154,4 +155,43 @@ fn a_vertex_that_is_skipped_or_a_pin_that_moves_does_not_pass() {
     let mut rows = ExactSampler::new(&tree).unwrap().samples(100, 0);
     rows[41][14] = 1;
     assert_finds(&independent().of_rows(&tree, &rows).unwrap(), SampleTest::Validity, "spin 1 in state 42");
+}
+
+#[test]
+fn copies_of_exact_samples_are_found_in_any_order() {
+    let model = ising("square:8", CRITICAL, 0.0);
+    let rows = ExactSampler::new(&model).unwrap().samples(1000, 0);
+    assert!(independent().of_rows(&model, &rows).unwrap().passed());
+    let mut shuffled = [&rows[..]; 4].concat();
+    shuffled.shuffle(&mut Seed::new(0).rng());
+    let twice = rows.iter().flat_map(|row| [row.clone(), row.clone()]).collect();
+    for copies in [[&rows[..]; 4].concat(), shuffled, twice, vec![rows[0].clone(); 2000]] {
+        assert_finds(&independent().of_rows(&model, &copies).unwrap(), SampleTest::Independence, "cause");
+    }
+    let colder = ExactSampler::new(&model.with_beta(0.8).unwrap()).unwrap().samples(1000, 0);
+    let report = independent().of_rows(&model.with_beta(0.2).unwrap(), colder).unwrap();
+    assert_finds(&report, SampleTest::Beta, "behaves like β");
+}
+
+#[test]
+fn a_run_in_the_wrong_phase_fails_and_one_in_a_symmetric_phase_is_told_so() {
+    let run = |model: &Model, spin| {
+        let law = Law { start: vec![spin; 256], is_start_random: false, ..Law::of(model) };
+        of_run(model, &law.run(Update::HeatBath, 2000, 0))
+    };
+    let in_field = ising("square:16", 0.6, 0.0125);
+    assert_finds(&run(&in_field, 0), SampleTest::Phase, "rare or metastable phase");
+    let [usual, symmetric] = [run(&in_field, 1), run(&ising("square:16", 0.6, 0.0), 0)];
+    assert!(
+        [&usual, &symmetric].iter().all(|it| it.passed() && it.tests.contains(&SampleTest::Phase)),
+        "{usual}"
+    );
+    assert!(symmetric.to_string().contains("up to that symmetry") && !usual.to_string().contains("symmetry"));
+    // Each row is right within its phase, and the two phases are equally common.
+    let small = ising("square:8", 0.6, 0.05);
+    let rows = ExactSampler::new(&small).unwrap().samples(8000, 0);
+    let (plus, minus): (Vec<_>, Vec<_>) = rows.into_iter().partition(|row| row.iter().sum::<usize>() > 32);
+    let mut even = [&plus[..minus.len()], &minus].concat();
+    even.shuffle(&mut Seed::new(0).rng());
+    assert_finds(&independent().of_rows(&small, &even).unwrap(), SampleTest::Phase, "wrong weights");
 }

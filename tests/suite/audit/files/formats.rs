@@ -3,6 +3,7 @@
 use assert_cmd::Command;
 use serde_json::Value;
 use swtree::Boundary;
+use swtree::sampler::ExactSampler;
 
 use super::runs::{Law, Update};
 use super::*;
@@ -60,6 +61,8 @@ fn spins_may_be_written_in_any_usual_way() {
             format!("{numbers}\n") + &text(rows(), &["False", "True"], ",", |t| format!("{t},")),
             format!("step,energy{},M\n", numbers.replace(',', ",s"))
                 + &text(rows(), &["-1", "1"], ",", |t| format!("{t},-7.5,")).replace('\n', ",0.25\n"),
+            format!("{},T\n", &numbers[1..]) + &text(rows(), &["-1", "1"], ",", bare).replace('\n', ",2.5\n"),
+            text(rows(), &["-1", "1"], " ", |_| "2.269 ".into()),
             // Sorted as text, with and without a word before each number.
             labelled(""),
             labelled("spin_"),
@@ -74,7 +77,28 @@ fn spins_may_be_written_in_any_usual_way() {
         let audit = SampleAudit::default();
         assert_eq!(without_notes(audit.of_array(&model, &[1500, 3, 4], &run.concat()).unwrap()), expected);
         assert_eq!(without_notes(audit.of_array(&model, &[1500, 4, 3], &x_first).unwrap()), expected);
+        let by_site = Vec::from_iter((0..12).flat_map(|u| rows().map(move |row| row[u])));
+        for shape in [&[12, 1500][..], &[3, 4, 1500]] {
+            assert_eq!(without_notes(audit.of_array(&model, shape, &by_site).unwrap()), expected);
+        }
     }
+}
+
+#[test]
+fn each_of_several_chains_is_audited() {
+    let model = ising("square:4x3", 0.3, 0.1);
+    let chain =
+        |beta, seed| Law::of(&model.with_beta(beta).unwrap()).run(Update::HeatBath, 1500, seed).concat();
+    let audit = |beta| {
+        SampleAudit::default()
+            .of_array(&model, &[3, 1500, 12], &[chain(0.3, 0), chain(beta, 1), chain(0.3, 2)].concat())
+            .unwrap()
+    };
+    assert!(audit(0.3).passed() && audit(0.3).samples == 4500);
+    assert!(!audit(0.15).findings.is_empty() && audit(0.15).to_string().contains("those of chain 2"));
+    let exact = ExactSampler::new(&model).unwrap().samples(600, 0).concat();
+    let of = |shape: &[usize]| independent().of_array(&model, shape, &exact).unwrap();
+    assert!(of(&[600, 12]).passed() && of(&[150, 4, 3, 4]) == of(&[600, 12]));
 }
 
 #[test]
@@ -108,7 +132,13 @@ fn what_is_no_file_of_states_is_refused_with_its_row() {
             "row 2 (line 3) is of another replica",
         ),
         (of_file(&in_field.unwrap(), "1 1\n2 1\n"), "counted from 0 or from 1"),
-        (audit.of_array(&model, &[2, 2, 9], &[0; 36]), "its first side must count the states"),
+        (audit.of_array(&model, &[2, 3, 9], &[0; 54]), "the sides [3, 9], which are not those of square"),
+        (audit.of_array(&model, &[2, 2, 4], &[0; 16]), "or have the states last"),
+        (audit.of_array(&model, &[9, 2, 4], &[0; 72]), "9 chains or of 2"),
+        (
+            of_file(&model, "a,b,c,d,T\n1,1,0,1,2.5\n1,1,0,1,2.6\n"),
+            "row 2 (line 3) is of another temperature",
+        ),
         (audit.of_array(&model, &[0, 4], &[0; 0]), "there is no state"),
         (audit.of_rows(&model, [&[0, 1, 1, 0][..], &[1]]), "row 2: it has 1 numbers"),
     ] {
@@ -136,6 +166,11 @@ fn the_program_audits_the_states_that_it_writes() {
             "--beta 0.3 --reversible",
         ];
         assert_eq!(statuses.map(|flags| audit(flags).status.code().unwrap()), [0, 1, 1, 2, 2]);
+        let fitted: Value = serde_json::from_slice(&audit("").stdout).unwrap();
+        assert!(
+            fitted["verdict"] == "pass" && (fitted["beta"].as_f64().unwrap() - 0.3).abs() < 0.03,
+            "{fitted}"
+        );
         serde_json::from_slice::<Value>(&audit("--beta 0.4").stdout).unwrap()
     });
     assert_eq!(reports[0], reports[1]);

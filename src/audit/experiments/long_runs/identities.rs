@@ -8,8 +8,9 @@
 
 use super::moments::Moments;
 use super::torus;
+use crate::audit::colouring::colour_classes;
 use crate::audit::subject::AuditedModel;
-use crate::model::{Graph, LatticeKind, Spin};
+use crate::model::{LatticeKind, Spin};
 
 /// The standard deviation aimed at in a local e-value. More gains faster from each exact start, and is noisier.
 const TILT: f64 = 0.7;
@@ -33,12 +34,7 @@ pub(super) const IDENTITIES: [Identity; 4] =
     [Identity::LocalEnergy, Identity::LocalZeros, Identity::Energy, Identity::Variance];
 
 /// The e-values of one state, or their sums over several.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Reading {
-    pub values: [[f64; 2]; IDENTITIES.len()],
-    /// For the energies, how fast the first e-value grows with a relative error in β.
-    pub slopes: [f64; IDENTITIES.len()],
-}
+pub(super) type Reading = [[f64; 2]; IDENTITIES.len()];
 
 /// They are known for the Ising ferromagnet on a square torus.
 fn moments(subject: &AuditedModel) -> Option<Moments> {
@@ -73,7 +69,7 @@ pub(super) struct Identities<'a> {
 
 impl<'a> Identities<'a> {
     pub fn new(subject: &'a AuditedModel) -> Self {
-        let (classes, moments) = (colour(subject.potts.graph()), moments(subject));
+        let (classes, moments) = (colour_classes(subject.potts.graph()), moments(subject));
         Self { subject, classes, moments, spins: vec![(0.0, 0.0); subject.potts.q()], residuals: Vec::new() }
     }
 
@@ -87,24 +83,20 @@ impl<'a> Identities<'a> {
             for identity in 0..2 {
                 let all = || residuals.iter().map(|pair| pair[identity]).filter(|it| it.bound > 0.0);
                 let stake = TILT / all().map(|residual| residual.variance).sum::<f64>().sqrt();
-                let (mut up, mut down, mut slope) = (1.0, 1.0, 0.0);
-                for Residual { value, variance, bound } in all() {
+                let (mut up, mut down) = (1.0, 1.0);
+                for Residual { value, bound, .. } in all() {
                     let stake = if stake * bound < LARGEST_LOSS { stake } else { LARGEST_LOSS / bound };
                     up *= 1.0 + stake * value;
                     down *= 1.0 - stake * value;
-                    slope += stake * variance;
                 }
-                total.values[identity][0] += share * up.min(CEILING);
-                total.values[identity][1] += share * down.min(CEILING);
-                total.slopes[identity] += share * slope;
+                total[identity][0] += share * up.min(CEILING);
+                total[identity][1] += share * down.min(CEILING);
             }
         }
         let cost = || subject.strengths.cost(&subject.potts, state);
         let values = moments.as_ref().map_or([[1.0; 2]; 2], |moments| moments.e_values(cost()));
-        let sums = total.values[Identity::Energy as usize..].as_flattened_mut();
+        let sums = total[Identity::Energy as usize..].as_flattened_mut();
         sums.iter_mut().zip(values.as_flattened()).for_each(|(sum, value)| *sum += value);
-        total.slopes[Identity::Energy as usize] +=
-            moments.as_ref().map_or(0.0, |it| it.tilts()[0] * it.deviation);
     }
 
     /// The variance of βH for each vertex, where it is known.
@@ -150,19 +142,6 @@ fn residuals_at(subject: &AuditedModel, u: usize, state: &[Spin], spins: &mut [(
     ]
 }
 
-/// A greedy colouring of the free vertices.
-fn colour(graph: &Graph) -> Vec<Vec<usize>> {
-    let (mut colours, mut classes) = (vec![None; graph.vertices()], Vec::<Vec<usize>>::new());
-    for &u in graph.free() {
-        let is_unused = |&colour: &usize| graph.neighbours(u).all(|v| colours[v] != Some(colour));
-        let colour = (0..classes.len()).find(is_unused).unwrap_or(classes.len());
-        classes.resize(classes.len().max(colour + 1), Vec::new());
-        classes[colour].push(u);
-        colours[u] = Some(colour);
-    }
-    classes
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -175,7 +154,7 @@ mod tests {
         for (index, chance) in law.iter().enumerate() {
             let mut reading = Reading::default();
             identities.read(&subject.potts.state(index), &mut reading);
-            for (mean, value) in means.as_flattened_mut().iter_mut().zip(reading.values.as_flattened()) {
+            for (mean, value) in means.as_flattened_mut().iter_mut().zip(reading.as_flattened()) {
                 assert!(*value >= 0.0);
                 *mean += chance * value;
             }

@@ -2,11 +2,11 @@
 
 use foldhash::HashSet;
 
-use super::client::{Client, Tested};
-use super::subject::AuditedModel;
-use super::validity::slack;
+use super::uniform;
+use crate::audit::client::{Client, Tested};
+use crate::audit::subject::AuditedModel;
+use crate::audit::validity::slack;
 use crate::model::{Potts, Spin};
-use crate::random::{Source, Stream};
 
 /// The runs on each model from which a cause is read.
 const RUNS: usize = 32;
@@ -94,26 +94,20 @@ pub(super) fn explain(
     let others = [subjects.get(subjects.len() / 2), subjects.last(), in_field];
     let mut models = Vec::new();
     for subject in [culprit].into_iter().chain(others.into_iter().flatten()) {
-        let model = &subject.potts;
-        let runs = RUNS.min(client.capacity(model, 1)).max(4);
-        let starts: Vec<_> = (0..runs).map(|_| uniform(model, client.source())).collect();
-        let (ends, reported) = client.exchange(model, 1, &starts)?;
-        if ends.iter().flatten().any(|&spin| spin >= model.q()) {
-            return Ok(None);
+        let (model, mut points) = (&subject.potts, Vec::new());
+        let starts = Vec::from_iter((0..RUNS).map(|_| uniform(model, client.source())));
+        for starts in starts.chunks(client.capacity(model, 1)) {
+            let (ends, reported) = client.exchange(model, 1, starts)?;
+            if ends.iter().flatten().any(|&spin| spin >= model.q()) {
+                return Ok(None);
+            }
+            points.extend((0..starts.len()).map(|i| Point::new(model, &starts[i], &ends[i], reported[i])));
         }
-        models.push(
-            (0..runs).map(|i| Point::new(model, &starts[i], &ends[i], reported[i])).collect::<Vec<_>>(),
-        );
+        models.push(points);
     }
     let everywhere = formula(&models);
     let here = || formula(&models[..1]).map(|formula| format!("on this model, {formula}"));
     Ok(everywhere.or_else(here))
-}
-
-fn uniform(model: &Potts, source: &mut Stream) -> Vec<Spin> {
-    let mut spins = model.state(0);
-    model.graph().free().iter().for_each(|&u| spins[u] = source.uniform(model.q()));
-    spins
 }
 
 /// `models` holds the points of each model, the culprit's first.
