@@ -1,12 +1,16 @@
 //! The audit of a Python function, and of states in an array.
 
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
+use swtree::Error;
+use swtree::analysis::Baseline;
 use swtree::audit::samples::SampleAudit;
-use swtree::audit::{Audit, Fields, Message, Reply, Setting};
+use swtree::audit::{Audit, Fields, Message, Reply, Request, Setting, in_batches};
 use swtree::stats::Alpha;
 
 use crate::job::{Caller, Job, Result, json};
@@ -71,7 +75,10 @@ pub struct AuditOptions<'py> {
     reversible: bool,
     chain: Option<String>,
     mix_steps: Option<usize>,
+    skip: Vec<String>,
     budget: Option<usize>,
+    max_time: Option<f64>,
+    runs: Option<usize>,
     alpha: f64,
 }
 
@@ -81,7 +88,15 @@ impl AuditOptions<'_> {
         let mut lattices: Option<swtree::audit::Lattices> =
             self.lattice.as_deref().map(str::parse).transpose()?;
         lattices.iter_mut().for_each(|lattices| lattices.periodic = !self.open);
+        if let Some(seconds) = self.max_time.filter(|seconds| seconds.is_nan() || *seconds <= 0.0) {
+            return Err(Error::Invalid(format!(
+                "max_time must be a positive number of seconds, not {seconds}"
+            )));
+        }
         Ok(Audit {
+            skip: self.skip.iter().map(|name| name.parse()).collect::<swtree::Result<_>>()?,
+            max_time: self.max_time.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()),
+            runs: self.runs,
             models: self.models.iter().map(|model| model.0.clone()).collect(),
             with: self.features.iter().map(|name| name.parse()).collect::<swtree::Result<_>>()?,
             chain: self.chain.as_deref().map(str::parse).transpose()?,
@@ -128,11 +143,39 @@ pub fn audit_samples(
     samples: Source,
     model: &Model,
     independent: bool,
+    fit: bool,
     alpha: f64,
     job: Job,
 ) -> Result<(String, String, bool)> {
     let (audit, model) = (SampleAudit { independent, alpha: Alpha::new(alpha)? }, &model.0);
-    let table = samples.table()?;
-    let report = job.run(py, |_| Ok(audit.of_table(model, table)?))?;
+    let open = &samples.opener()?;
+    let at = |model: &swtree::Model| audit.of_table(model, open()?);
+    let report =
+        job.run(py, |_| Ok(if fit { SampleAudit::at_fitted_beta(model, at) } else { at(model) }?))?;
     Ok((json(&report)?, report.to_string(), report.passed()))
+}
+
+/// The JSON, the text, whether the rerun agrees, and the table with its new values.
+#[pyfunction]
+pub fn baseline(
+    py: Python<'_>,
+    path: PathBuf,
+    step: Py<PyAny>,
+    job: Job,
+) -> Result<(String, String, bool, String)> {
+    let (baseline, step) = (Baseline::load(path)?, Arc::new(step));
+    job.run(py, |caller| {
+        let comparison = in_batches(
+            |message| ask(caller, &step, message),
+            |sampler| baseline.compare_with(&mut |request: &Request| sampler.answer(request)),
+        )?;
+        let changed = comparison.rows.iter().filter(|rerun| rerun.change.is_failure()).map(|rerun| {
+            format!(
+                "{}\n  old  {}\n  new  {}\n",
+                rerun.answer.question.subject, rerun.numbers[0], rerun.numbers[1]
+            )
+        });
+        let text = format!("{}{comparison}", changed.collect::<String>());
+        Ok((json(&comparison)?, text, comparison.agrees(), baseline.accepting(&comparison)))
+    })
 }

@@ -20,7 +20,7 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::audit::{audit, audit_samples};
+    use crate::audit::{audit, audit_samples, baseline};
     #[pymodule_export]
     use crate::model::{EdgeList, Model};
     #[pymodule_export]

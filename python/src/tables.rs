@@ -19,11 +19,19 @@ pub enum Source<'py> {
 
 impl Source<'_> {
     pub fn table(&self) -> Result<Table<'_>> {
+        Ok(self.opener()?()?)
+    }
+
+    /// What opens the table, on any thread and as often as is needed.
+    pub fn opener<'a>(&'a self) -> Result<Box<dyn Fn() -> swtree::Result<Table<'a>> + Sync + 'a>> {
         Ok(match self {
-            Self::Array(header, data) => Table::from_array(header, data.as_slice().map_err(PyErr::from)?),
-            Self::Text(text) => Table::from_bytes(text),
-            Self::File(path) => Table::open(path),
-        }?)
+            Self::Array(header, data) => {
+                let data = data.as_slice().map_err(PyErr::from)?;
+                Box::new(move || Table::from_array(header, data))
+            }
+            Self::Text(text) => Box::new(move || Table::from_bytes(text)),
+            Self::File(path) => Box::new(move || Table::open(path)),
+        })
     }
 }
 

@@ -10,7 +10,7 @@ threads run, and stops on Ctrl-C.
 """
 
 from . import _native
-from ._audit import Audit, Finding, SampleAudit, audit, audit_samples
+from ._audit import Audit, Comparison, Finding, SampleAudit, audit, audit_samples, baseline
 from ._check import Check, Claim, check
 from ._errors import Error, InvalidInput, SamplerError, TooLarge, Unsupported
 from ._model import Model
@@ -39,6 +39,7 @@ __all__ = [
     "Audit",
     "Check",
     "Claim",
+    "Comparison",
     "Curve",
     "EntropyLoss",
     "Error",
@@ -60,6 +61,7 @@ __all__ = [
     "Unsupported",
     "audit",
     "audit_samples",
+    "baseline",
     "check",
     "curve",
     "entropy",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import json
 import os
+import pathlib
 from collections.abc import Iterable
 from typing import Literal
 
@@ -14,10 +15,12 @@ from . import _native
 from ._arrays import table
 from ._errors import InvalidInput
 from ._model import Model, Path, job, native, whole
+from ._questions import gap
 from ._request import Step, adapted
 from ._results import Evidence, Result, Verdict, read
 
-Feature = Literal["negative", "couplings", "field", "fields", "parallel"]
+Feature = Literal["negative", "couplings", "field", "fields", "parallel", "ties"]
+Test = Literal["energy", "independence", "stationarity", "reversibility", "kernel", "forgetting"]
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -28,7 +31,7 @@ class Finding(Result):
     model: Model
     expected: str
     seen: str
-    #: The likely cause, where the data tell.
+    #: The likely cause, or else what to try next.
     cause: str | None
 
 
@@ -41,6 +44,8 @@ class Audit(Verdict):
     steps: int
     #: After a pass, the relative error in beta that would have been caught 99 times in 100.
     beta_sensitivity: float | None
+    #: If `max_time` ended the audit, the budget that repeats it.
+    budget: int | None
 
 
 def audit(
@@ -57,8 +62,11 @@ def audit(
     starts: bool = True,
     reversible: bool = False,
     chain: str | None = None,
+    skip: Test | Iterable[Test] = (),
     mix_steps: int | None = None,
     budget: int | None = None,
+    max_time: float | None = None,
+    runs: int | None = None,
     alpha: float = 1e-6,
     seed: int = 0,
     threads: int | None = None,
@@ -76,14 +84,17 @@ def audit(
         q: The only numbers of spins to ask for.
         pinned: Whether models may have pinned vertices.
         features: More kinds of model: with "negative" couplings, "couplings" that differ, a "field", "fields"
-            that differ, or "parallel" edges.
+            that differ, "parallel" edges, or a spin that feels no force, whose moves are "ties".
         max_vertices: No larger model.
         energies: `step` also returns the energy of each state, which is checked.
         starts: False for a sampler that takes no start, and gives `request.runs` independent samples.
         reversible: Also require detailed balance.
         chain: Also require the kernel of this built-in chain.
-        mix_steps: The steps within which a start must be forgotten on small, warm models.
+        skip: Tests to leave out, such as "forgetting" for a sampler that conserves something.
+        mix_steps: The steps that do as much to forget a start as 20 updates of one site.
         budget: The most steps to spend.
+        max_time: Stop after so many seconds, and judge what has been seen.
+        runs: Give every request exactly so many runs, for a sampler that is compiled for one shape.
         alpha: The chance of failing a right sampler.
     """
     if open and lattice is None:
@@ -103,6 +114,9 @@ def audit(
         "chain": chain,
         "mix_steps": whole("mix_steps", mix_steps),
         "budget": whole("budget", budget),
+        "skip": [skip] if isinstance(skip, str) else list(skip),
+        "max_time": max_time,
+        "runs": whole("runs", runs),
         "alpha": alpha,
     }
     found, text, passed, model = _native.audit(adapted(step, energies), options, job(seed, threads))
@@ -129,13 +143,47 @@ def audit_samples(
     model: Model,
     *,
     independent: bool = False,
+    fit: bool = False,
     alpha: float = 1e-6,
     threads: int | None = None,
 ) -> SampleAudit:
-    """Tests whether states, in an array or a file, fit the local conditionals of `model`.
+    """Tests whether states, in an array or a file, follow the law of `model`.
 
-    The first index counts the states. They are one run of a chain, unless said to be `independent`.
+    The first index counts the states, or the first two count chains and draws, or the last counts the states.
+    They are in the order of a run, unless said to be `independent`. With `fit`, the beta of `model` is only a
+    first guess, and the one that fits is used.
     """
     source = os.fspath(samples) if isinstance(samples, str | os.PathLike) else table(samples)
-    found, text, passed = _native.audit_samples(source, native(model), independent, alpha, job(0, threads))
+    found, text, passed = _native.audit_samples(
+        source, native(model), independent, fit, alpha, job(0, threads)
+    )
     return read(SampleAudit, found, text=text, passed=passed)
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Verdict):
+    """Saved gaps beside their rerun. It has passed unless the sampler is slower, or too little was seen to tell."""
+
+
+def baseline(
+    path: Path, step: Step, *models: Model, accept: bool = False, threads: int | None = None
+) -> Comparison:
+    """Estimates the gaps of a sampler again, and compares them with those that are saved at `path`.
+
+    The file is the one that `swtree gap --json` writes and `--baseline` reads.
+
+    Args:
+        models: With `accept`, save a new file with a row for each of these.
+        accept: Save the new values of the rows that have changed.
+    """
+    file = pathlib.Path(path)
+    if models and not accept:
+        raise InvalidInput("a baseline names its own models; to save one for these, pass accept=True")
+    if models:
+        rows = [gap(model, step, threads=threads).json for model in models]
+        file.write_text(json.dumps({"rows": rows}, indent=2) + "\n", encoding="utf-8")
+    found, text, passed, accepted = _native.baseline(file, adapted(step, False), job(0, threads))
+    if accept:
+        file.write_text(accepted, encoding="utf-8")
+        passed = all(row["change"] != "inconclusive" for row in json.loads(found)["differences"])
+    return read(Comparison, found, text=text, passed=passed)

@@ -16,8 +16,10 @@ __all__ = [
     "Spectrum",
     "audit",
     "audit_samples",
+    "baseline",
     "check",
     "curve",
+    "entropy",
     "exact_samples",
     "gap",
     "main",
@@ -84,5 +86,6 @@ def prove(
 def verify(path: str | os.PathLike[str], job: _Keywords) -> str: ...
 def audit(step: _Step, options: _Keywords, job: _Keywords) -> tuple[str, str, bool, str | None]: ...
 def audit_samples(
-    samples: object, model: Model, independent: bool, alpha: float, job: _Keywords
+    samples: object, model: Model, independent: bool, fit: bool, alpha: float, job: _Keywords
 ) -> tuple[str, str, bool]: ...
+def baseline(path: str | os.PathLike[str], step: _Step, job: _Keywords) -> tuple[str, str, bool, str]: ...

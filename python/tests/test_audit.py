@@ -1,3 +1,4 @@
+import dataclasses
 import threading
 import traceback
 
@@ -120,3 +121,44 @@ def test_an_exception_comes_through_with_its_traceback():
 def test_an_answer_that_is_no_states_names_the_cause(step, cause):
     with pytest.raises(swtree.SamplerError, match=cause):
         swtree.audit(step, **SMALL)
+
+
+def test_requests_may_have_one_number_of_runs_and_tests_may_be_skipped():
+    def step(request):
+        assert request.runs == 50
+        return heat_bath(request)
+
+    report = swtree.audit(step, runs=50, skip="forgetting", features="ties", **SMALL)
+    assert report and "forgetting" not in report.json["tests"] and report.budget is None
+
+
+def test_an_audit_that_runs_out_of_time_names_the_budget_that_repeats_it():
+    report = swtree.audit(heat_bath, ising=True, budget=10**9, max_time=0.5)
+    assert report.finding is None and f"`budget` {report.budget}" in report.text
+    with pytest.raises(swtree.InvalidInput, match="positive"):
+        swtree.audit(heat_bath, max_time=0)
+
+
+def test_a_baseline_notices_a_sampler_that_has_become_slow(tmp_path):
+    def lazy(request):
+        spins, rng = request.starts, np.random.default_rng(request.seed)
+        for seed in rng.integers(2**32, size=request.steps):
+            moved = heat_bath(dataclasses.replace(request, seed=seed), spins.copy(), 1)
+            spins = np.where(rng.random((request.runs, 1)) < 0.5, moved, spins)
+        return spins
+
+    path, ring = tmp_path / "gaps.json", swtree.Model(lattice="chain:6", ising=True, beta=0.6)
+    with pytest.raises(swtree.InvalidInput, match=r"gaps\.json"):
+        swtree.baseline(path, heat_bath)
+    swtree.baseline(path, heat_bath, ring, accept=True).assert_passed()
+    swtree.baseline(path, heat_bath).assert_passed()
+    with pytest.raises(AssertionError, match="more slowly"):
+        swtree.baseline(path, lazy).assert_passed()
+    assert swtree.baseline(path, lazy, accept=True) and swtree.baseline(path, lazy)
+
+
+def test_the_beta_of_states_may_be_fitted():
+    states = swtree.exact_samples(swtree.Model(lattice="square:6", ising=True, beta=0.3), 2000)
+    guess = swtree.Model(lattice="square:6", ising=True, beta=1)
+    report = swtree.audit_samples(states, guess, independent=True, fit=True)
+    assert report and report.beta_fit == pytest.approx(0.3, abs=0.02)

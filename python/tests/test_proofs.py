@@ -2,7 +2,6 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
-
 import swtree
 
 SHIPPED = Path(__file__).parents[2] / "fixtures" / "proofs" / "mono-d2-q2.json"
