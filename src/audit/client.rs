@@ -74,7 +74,7 @@ pub(super) type Tested<T = ()> = Result<T, Stop>;
 pub(super) struct Client<'a> {
     sampler: &'a mut dyn Auditee,
     source: Stream,
-    seeds: Seeds,
+    pub seeds: Seeds,
     pub form: RequestForm,
     /// No request is made after it.
     pub deadline: Option<Instant>,

@@ -8,7 +8,7 @@ use foldhash::HashSet;
 const SPACE: u32 = 1 << 31;
 /// The requests of one run, and those of several, that are placed at random. Later ones are packed, so that
 /// the largest budget fits: these 2¹⁴ ranges waste under 2¹⁶ seeds each, and leave over 10⁹.
-pub(super) const SCATTERED: usize = 1 << 13;
+const SCATTERED: usize = 1 << 13;
 
 #[derive(Default)]
 pub(super) struct Seeds {
@@ -27,6 +27,11 @@ impl Seeds {
     /// its replay, so it avoids only the very seeds given before.
     pub fn restart(&mut self) {
         *self = Self { given: std::mem::take(&mut self.given), ..Self::default() };
+    }
+
+    /// How many more requests of so many runs will be placed at random.
+    pub fn scattered(&self, runs: usize) -> usize {
+        SCATTERED.saturating_sub(self.requests[usize::from(runs > 1)])
     }
 
     /// The seed of a request of `runs` runs, at most 2¹⁶, from a `random` word.

@@ -76,7 +76,7 @@ impl<'a> Sequential<'a> {
         client.ask(&self.subjects[0], 1, &[self.subjects[0].potts.state(0)])?;
         self.steps = client.steps - before;
         while let Some((chosen, batch)) = self.next(client) {
-            progress::report(|| format!("audit: {} steps, and nothing found", self.steps));
+            progress::report(|| format!("audit: {} steps of the sampler", client.steps));
             let Entry { planned: Planned { experiment, account, .. }, alpha, spent, runs, favour } =
                 &mut self.entries[chosen];
             experiment.run(client, batch, &mut self.pools)?;

@@ -192,11 +192,13 @@ impl<'a> ShortRuns<'a> {
 impl Experiment for ShortRuns<'_> {
     fn batch(&self, client: &Client) -> Option<Batch> {
         let (runs, steps, price) = (self.bets.runs, self.stride.steps, client.price(self.subject));
-        Some(match self.is_seeded {
+        // Seeds that follow each other would show a weakness of seeding that random ones do not.
+        let requests = (runs / 4).max(1).min(client.seeds.scattered(client.form.runs.unwrap_or(1)));
+        match self.is_seeded {
             // So many requests of one run each cost what one run of so many steps does.
-            true => Batch { runs: 1, steps: (runs / 4).max(1), price: price * (runs / 4).max(1) },
-            false => Batch { runs: client.doubling(self.subject, runs, steps), steps, price },
-        })
+            true => (requests > 0).then_some(Batch { runs: 1, steps: requests, price: price * requests }),
+            false => Some(Batch { runs: client.doubling(self.subject, runs, steps), steps, price }),
+        }
     }
 
     fn run(&mut self, client: &mut Client, batch: Batch, pools: &mut Pools) -> Tested {

@@ -25,6 +25,7 @@ pub use report::{SampleFinding, SampleReport, SampleTest, Validity};
 
 use self::plan::Scheme;
 use self::states::States;
+use super::report::decimals;
 use crate::error::ensure;
 use crate::files::{Numbers, Table};
 use crate::model::Model;
@@ -129,7 +130,8 @@ impl SampleAudit {
             if (fit.max(0.0) - report.beta).abs() <= (high - low) / 20.0 {
                 break;
             }
-            report = audit(&model.with_beta(fit.max(0.0))?)?;
+            let scale = 10f64.powi(decimals(high - fit) as i32);
+            report = audit(&model.with_beta((fit.max(0.0) * scale).round() / scale)?)?;
         }
         report.tests.retain(|&test| test != SampleTest::Beta);
         report.notes.push("no β was given, so the one that fits is used".into());

@@ -19,7 +19,7 @@ use crate::stats::series::Bins;
 const FEWEST: usize = 32;
 const DOUBLINGS: usize = 7;
 /// They do so within the first of these nanoseconds in any case, and within the second while the rows seem off.
-const SPARE_TIME: f64 = 5e7;
+const SPARE_TIME: f64 = 1e7;
 const MOST_TIME: f64 = 8e9;
 /// A right run may never have come to rare phases that hold this much of the law.
 const UNVISITED: f64 = 0.1;

@@ -63,6 +63,17 @@ fn seeding_each_run_with_the_seed_plus_its_number_is_no_fault() {
     }
 }
 
+/// As with dwave-samplers 1.8.0, whose first draws are biased at small seeds, and fair at random ones.
+#[test]
+fn runs_that_have_a_request_each_never_get_seeds_that_follow_each_other() {
+    let sampler = |request: &Request| {
+        let is_poor = request.seed % (1 << 31) < 1 << 16 && request.starts.len() == 1;
+        sw_with(|beta| if is_poor { 0.0 } else { beta }).answer(request)
+    };
+    let models = vec![model(2, 0.9, &[[0, 1]], &[])];
+    Audit { models, budget: Some(4_000_000), ..Audit::default() }.run(sampler).unwrap().assert_passed();
+}
+
 #[test]
 fn a_slow_sampler_passes_once_it_is_given_more_steps() {
     let lazy = || {
