@@ -96,9 +96,9 @@ fn each_of_several_chains_is_audited() {
     };
     assert!(audit(0.3).passed() && audit(0.3).samples == 4500);
     assert!(!audit(0.15).findings.is_empty() && audit(0.15).to_string().contains("those of chain 2"));
-    let exact = ExactSampler::new(&model).unwrap().samples(600, 0).concat();
+    let exact = ExactSampler::new(&model).unwrap().samples(2400, 0).concat();
     let of = |shape: &[usize]| independent().of_array(&model, shape, &exact).unwrap();
-    assert!(of(&[600, 12]).passed() && of(&[150, 4, 3, 4]) == of(&[600, 12]));
+    assert!(of(&[2400, 12]).passed() && of(&[600, 4, 3, 4]) == of(&[2400, 12]));
 }
 
 #[test]
