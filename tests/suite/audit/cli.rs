@@ -60,7 +60,7 @@ fn only_a_pass_exits_with_0() {
         assert!(output.status.code() == Some(status) && report["verdict"] == verdict, "{report}");
         assert_eq!(report["findings"][0].is_object(), verdict == "fail");
         assert_eq!(report["doubt"].is_string(), verdict == "inconclusive");
-        assert_eq!(report["skipped"][0]["test"], "forgetting");
+        assert_eq!(report["skipped"][0]["test"] == "forgetting", verdict != "fail");
     }
 }
 

@@ -13,6 +13,7 @@ use swtree::{Coupling, Model, Seed};
 
 use crate::audit::systems::*;
 use crate::compiled::SAMPLER;
+use crate::share::share;
 
 const CRITICAL: f64 = 0.440_686_793_509_771_5;
 
@@ -170,9 +171,7 @@ fn one_site_in_a_hundred_is_updated_at_once() {
         let step: Step = |system, spins, rng| at_once(100, system, spins, rng);
         audit_step(&Audit { seed, ..ising("square:16") }, step).finding.is_some()
     };
-    let caught = (0..10).filter(is_caught).count();
-    println!("caught at {caught} of 10 seeds");
-    assert_eq!(caught, 10);
+    assert!(share(0..10).iter().all(is_caught));
 }
 
 #[test]
