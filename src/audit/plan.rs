@@ -50,7 +50,7 @@ struct Allowance {
 
 const GRAPHS: Allowance = Allowance { steps: 2e6, work: 7e7, long: 0.2 };
 /// Code for lattices is often written on arrays, where a request costs more than an update.
-const LATTICES: Allowance = Allowance { steps: 4e5, work: 1.2e8, long: 0.75 };
+const LATTICES: Allowance = Allowance { steps: 5e5, work: 2e8, long: 0.75 };
 /// A sample without a start may take many sweeps.
 const SAMPLES: Allowance = Allowance { steps: 6e4, work: 4e6, long: 0.2 };
 /// The lengths of short runs, each with its part of their steps. The longest grows for a sampler of small steps.
@@ -65,7 +65,7 @@ const MOVES: f64 = 0.5;
 const INDEPENDENCE: f64 = 0.08;
 const WHOLE_LAW: f64 = 0.3;
 /// How many times the steps of another lattice the largest gets. Some faults need its size, and are slight even there.
-const LARGEST: f64 = 6.0;
+const LARGEST: f64 = 8.0;
 
 pub(super) struct Planned<'a> {
     pub experiment: Box<dyn Experiment + 'a>,

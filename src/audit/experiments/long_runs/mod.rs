@@ -27,11 +27,11 @@ const READINGS: usize = 16;
 /// The specific heat of a vertex on the critical torus of side 10. It grows as the logarithm of the side.
 const CRITICAL: f64 = 1.25;
 /// Cluster moves at a critical point show the flaws of a generator, slightly. They need this many times their share.
-const CRITICAL_NEED: usize = 8;
+const CRITICAL_NEED: usize = 5;
 /// A stride of cluster moves changes over this many times the spins that a sweep does.
 const CLUSTERS: f64 = 3.0;
 /// Steps that are far less than a sweep need up to this many times their share.
-const SMALL_STEPS_NEED: usize = 64;
+const SMALL_STEPS_NEED: usize = 40;
 
 /// The bets on each identity and in each direction, of one model or of all together.
 #[derive(Default)]
