@@ -117,6 +117,7 @@ impl<'a> Goals<'a> {
         // Any order of the vertices must have had the time to come to each of them, and more than once.
         let least = if self.kind == Kind::Vertices { self.subject.potts.graph().vertices() / 2 } else { 0 };
         let is_due = self.plain_steps() >= least.max(PLAIN_STEPS);
+        self.open.iter_mut().filter(|_| is_due).for_each(|goal| goal.narrow(self.subject, client.source()));
         let is_fair =
             |goal: &Goal| is_due && goal.is_owed && self.chances(goal, client.source()).all(|r| r >= OFTEN);
         if let Some(fair) = self.open.iter().position(is_fair) {

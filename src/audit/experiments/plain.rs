@@ -12,12 +12,15 @@ use crate::random::{Source, Stream};
 pub(super) const PLAIN_STEPS: usize = 20;
 /// The runs of each chain from which a chance is estimated.
 const RUNS: usize = 16;
+/// So many proposals at one vertex follow its neighbours about as surely as heat bath, which would take time in
+/// proportion to q.
+const REPEATS: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Plain {
     /// Metropolis, with a uniform proposal, at a random vertex,
     Random,
-    /// at each vertex in turn,
+    /// [`REPEATS`] times at each vertex in turn,
     Forward,
     /// and at each in the reverse order.
     Backward,
@@ -35,7 +38,8 @@ impl Plain {
         source: &mut Stream,
     ) {
         let (model, n) = (&subject.potts, spins.len());
-        for t in 0..steps {
+        let repeats = if matches!(self, Self::Forward | Self::Backward) { REPEATS } else { 1 };
+        for t in (0..steps * repeats).map(|proposal| proposal / repeats) {
             let u = match self {
                 Self::Random | Self::Cluster => source.uniform(n),
                 Self::Forward => t % n,

@@ -51,6 +51,16 @@ impl Goal {
         }
     }
 
+    /// This goal, fit for a trial. Several unlikely spins can make a common neighbour follow them, and then rightly stay.
+    /// So only one vertex is given its least likely spin, in a fresh sample.
+    pub fn narrow(&mut self, subject: &AuditedModel, source: &mut Stream) {
+        if let Event::Change(all) = &self.event
+            && let Some(one) = still(subject, subject.draw(1, source).remove(0), all.iter().copied().take(1))
+        {
+            self.start = one.start;
+        }
+    }
+
     /// How many things it asks for.
     pub fn len(&self) -> usize {
         if let Event::Change(vertices) = &self.event { vertices.len() } else { 1 }

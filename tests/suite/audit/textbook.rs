@@ -5,9 +5,10 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use swtree::Seed;
-use swtree::audit::{Audit, Feature, Report};
+use swtree::audit::{Audit, Feature, Report, Test};
 use swtree::stats::Alpha;
 
+use crate::audit::samplers::model;
 use crate::audit::systems::*;
 use crate::share::share;
 
@@ -128,6 +129,21 @@ fn a_step_may_fall_on_a_pin_or_have_its_place_in_a_fixed_order() {
     ] {
         let report = step.audit(&Audit::default());
         assert!(report.passed(), "{step:?}: {report}");
+    }
+}
+
+/// If all the leaves of a vertex are given their unlikely spins, it follows them, and then they rightly stay.
+#[test]
+fn a_vertex_may_follow_its_leaves() {
+    let edges = Vec::from_iter((1..520).map(|u| [(u - 1) / 3, u]));
+    for seed in 0..8 {
+        let audit = Audit {
+            models: vec![model(2, 5.0, &edges, &[])],
+            skip: vec![Test::Stationarity],
+            seed,
+            ..Audit::default()
+        };
+        Move::At(Update::HeatBath, Sites::InTurn(3)).audit(&audit).assert_passed();
     }
 }
 
