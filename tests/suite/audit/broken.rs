@@ -269,7 +269,7 @@ fn nothing_moves() {
 #[test]
 fn the_number_of_steps_is_ignored() {
     let sampler = |request: &Request| from_fn(random_gibbs).answer(&Request { steps: 1, ..*request });
-    caught(Forgetting, "is `steps` honoured", sampler);
+    caught(Forgetting, "honoured", sampler);
 }
 
 #[test]
